@@ -1,0 +1,91 @@
+"""Documents and their coreference, independent of any file format.
+
+A *position* counts the words of a whole document from 0. CorefUD's empty nodes have positions like any other word;
+its multiword-token ranges do not. Every span is half-open, like a Python slice.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Format(StrEnum):
+    CONLL2012 = "conll2012"
+    COREFUD = "corefud"
+    JSONLINES = "jsonlines"
+
+
+class Span(NamedTuple):
+    """The words at positions `start <= p < end`."""
+
+    start: int
+    end: int
+
+    def crosses(self, other: "Span") -> bool:
+        """Whether the spans overlap with neither inside the other."""
+        return self.start < other.start < self.end < other.end or other.start < self.start < other.end < self.end
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    parts: tuple[Span, ...]  # in order; more than one only if the mention is discontinuous
+    head: int | None = None  # a position; None where the file gives no head
+
+    @property
+    def span(self) -> Span:
+        """From the first word to the last, gaps included."""
+        return Span(self.parts[0].start, self.parts[-1].end)
+
+
+@dataclass(frozen=True, slots=True)
+class Entity:
+    mentions: tuple[Mention, ...]
+    id: str | None = None  # as the file spells it; None for a predicted entity
+    type: str | None = None  # CorefUD's etype
+
+
+@dataclass(frozen=True, slots=True)
+class EmptyNode:
+    """A CorefUD word with no surface form, such as a dropped subject."""
+
+    id: str  # the ID column, such as "8.1"
+    deps: tuple[tuple[str, str], ...] = ()  # (parent's ID, relation) from the DEPS column
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    words: tuple[str, ...]  # as people write them, with a format's escapes (-LRB-, /.) undone
+    speakers: tuple[str | None, ...] | None = None  # one for each word; None where the file names nobody
+    empty_nodes: Mapping[int, EmptyNode] = field(default_factory=dict)  # by index into `words`
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where a document was read. Each format extends this with what it needs to write the same bytes again."""
+
+    format: Format
+    file: str
+    line: int
+
+
+@dataclass(frozen=True)
+class Document:
+    name: str
+    sentences: tuple[Sentence, ...]
+    entities: tuple[Entity, ...] = ()
+    part: int | None = None  # CoNLL-2012 cuts a long text into numbered parts, each a document here
+    source: Source | None = None
+    reannotated: bool = False  # the entities replace the source's, none of which may be written
+
+    @property
+    def key(self) -> str:
+        """The name and part as one string, spelled like e2e-coref's `doc_key`."""
+        return self.name if self.part is None else f"{self.name}_{self.part}"
+
+    @property
+    def word_count(self) -> int:
+        return sum(len(sentence.words) for sentence in self.sentences)
+
+    def with_entities(self, entities: Iterable[Entity]) -> "Document":
+        return replace(self, entities=tuple(entities), reannotated=True)
