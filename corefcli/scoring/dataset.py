@@ -1,0 +1,55 @@
+"""Scoring a run of paired documents."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from corefcli.document import Document
+from corefcli.scoring.checks import Findings, check_annotation, check_words
+from corefcli.scoring.comparison import Comparison
+from corefcli.scoring.counts import Scores, Tally
+from corefcli.scoring.metrics import tally
+from corefcli.scoring.settings import Rules, Settings
+
+
+class DocumentTally(NamedTuple):
+    name: str
+    tally: Tally
+
+
+@dataclass(frozen=True)
+class Dataset:
+    rules: Rules
+    documents: list[DocumentTally]
+
+    @property
+    def total(self) -> Tally:
+        return Tally.total(document.tally for document in self.documents)
+
+    @property
+    def scores(self) -> Scores:
+        """From the counts of all documents added up, as in both official scorers."""
+        return self.total.scores(self.rules.scorer)
+
+
+def score_documents(pairs: Iterable[tuple[Document, Document]], settings: Settings | None = None) -> Scores:
+    """Score (key, response) pairs. The first key's format decides whatever `settings` leaves open."""
+    findings = Findings()
+    dataset = tally_documents(pairs, settings or Settings(), findings)
+    findings.warn()
+    return dataset.scores
+
+
+def tally_documents(
+    pairs: Iterable[tuple[Document, Document]], settings: Settings, findings: Findings, *, strict: bool = False
+) -> Dataset:
+    """The counts of each pair. With `strict`, a response with other words than the key's is refused."""
+    rules = None
+    documents = []
+    for key, response in pairs:
+        rules = rules or settings.rules_for(key.source.format if key.source else None)
+        check_words(key, response, findings, strict=strict)
+        pair = Comparison(key, response, rules)
+        check_annotation(key, response, pair, rules, findings)
+        documents.append(DocumentTally(key.key, tally(pair)))
+    return Dataset(rules or settings.rules_for(None), documents)
