@@ -58,6 +58,14 @@ class Sentence:
     words: tuple[str, ...]  # as people write them, with a format's escapes (-LRB-, /.) undone
     speakers: tuple[str | None, ...] | None = None  # one for each word; None where the file names nobody
     empty_nodes: Mapping[int, EmptyNode] = field(default_factory=dict)  # by index into `words`
+    escapes: Mapping[int, str] = field(default_factory=dict)  # the file's spelling where it differs, by index
+
+    @property
+    def forms(self) -> tuple[str, ...]:
+        """The words as the file spells them."""
+        if not self.escapes:
+            return self.words
+        return tuple(self.escapes.get(index, word) for index, word in enumerate(self.words))
 
 
 @dataclass(frozen=True)
@@ -71,7 +79,7 @@ class Source:
 
 @dataclass(frozen=True)
 class Document:
-    name: str
+    name: str  # empty where the file gives none
     sentences: tuple[Sentence, ...]
     entities: tuple[Entity, ...] = ()
     part: int | None = None  # CoNLL-2012 cuts a long text into numbered parts, each a document here

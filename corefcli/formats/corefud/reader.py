@@ -1,0 +1,177 @@
+"""Reading CorefUD, sentence by sentence."""
+
+import logging
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from corefcli.document import Document, EmptyNode, Format, Sentence
+from corefcli.errors import InputError
+from corefcli.formats.corefud import syntax
+from corefcli.formats.corefud.mentions import MentionCollector
+from corefcli.formats.lines import BOM, StrayLines, excerpt
+from corefcli.formats.sentences import MAX_SENTENCE_WORDS, make_sentence, sentence_too_long
+
+logger = logging.getLogger(__name__)
+
+_RANGE = re.compile(r"\d+-\d+")
+_EMPTY_NODE = re.compile(r"\d+\.\d+")
+
+
+@dataclass
+class _Block:
+    """One sentence's lines: its comments, its rows, and the blank lines after them."""
+
+    first_line: int
+    lines: list[str] = field(default_factory=list)
+    comments: list[tuple[int, str]] = field(default_factory=list)  # by index into `lines`
+    rows: list[tuple[int, list[str]]] = field(default_factory=list)
+    newdoc: tuple[int, str] | None = None  # line number and name
+
+
+def read_corefud(lines: Iterable[str], file: str) -> Iterator[Document]:
+    parser: _DocumentParser | None = None
+    for block in _blocks(lines, file):
+        if parser is None:
+            parser = _DocumentParser(file, block, fields=None)
+        elif block.newdoc:
+            yield parser.document()
+            parser = _DocumentParser(file, block, parser.fields)
+        parser.add(block)
+    if parser:
+        yield parser.document()
+
+
+def _blocks(lines: Iterable[str], file: str) -> Iterator[_Block]:
+    block = _Block(1)
+    ended = False
+    strays = StrayLines(file)
+    has_rows = False
+    for number, line in enumerate(lines, 1):
+        text = line.removeprefix(BOM)
+        if not text or text.isspace():
+            block.lines.append(line)
+            ended = bool(block.rows)
+            continue
+        is_comment = text[0] == "#"
+        newdoc = syntax.NEWDOC.match(text) if is_comment else None
+        if ended or (newdoc and (block.newdoc or block.rows)):
+            yield block
+            block, ended = _Block(number), False
+        if newdoc:
+            block.newdoc = number, (newdoc[1] or "").strip()
+        if is_comment:
+            block.comments.append((len(block.lines), text))
+        elif len(columns := syntax.split_columns(text)) == syntax.COLUMNS:
+            block.rows.append((len(block.lines), columns))
+            has_rows = True
+            if len(block.rows) > MAX_SENTENCE_WORDS:
+                raise sentence_too_long(file, number)
+        elif not block.rows and not block.comments and _is_prose(text):
+            strays.add(number, text)
+        else:
+            raise InputError(
+                file,
+                number,
+                f"{len(columns)} tab-separated column{'s' * (len(columns) > 1)} where CoNLL-U has {syntax.COLUMNS}; "
+                "check that the line is whole and its tabs are tabs",
+            )
+        block.lines.append(line)
+    if strays.count and not has_rows:
+        raise InputError(file, None, "no line has CoNLL-U's 10 tab-separated columns; check the file and --from")
+    if not block.rows and any(syntax.SENTENCE_ID.match(comment) for _, comment in block.comments):
+        raise InputError(file, number, "the file ends before the words of its last sentence; it seems to be cut off")
+    strays.warn()
+    yield block
+
+
+def _is_prose(text: str) -> bool:
+    return "\t" not in text.strip() and not (text[0].isdigit() and len(text.split()) >= syntax.COLUMNS)
+
+
+class _DocumentParser:
+    def __init__(self, file: str, first: _Block, fields: str | None) -> None:
+        self.fields = fields
+        self._file = file
+        self._line, self._name = first.newdoc or (first.first_line, "")
+        self._lines: list[str] = []
+        self._word_lines: list[int] = []
+        self._sentences: list[Sentence] = []
+        self._mentions = MentionCollector(file)
+        if fields:
+            self._mentions.declare(fields)
+
+    def add(self, block: _Block) -> None:
+        speaker = None
+        for index, comment in block.comments:
+            if found := syntax.SPEAKER.match(comment):
+                speaker = found[1].strip()
+            elif found := syntax.DECLARATION.match(comment):
+                self._declare(found[1], block.first_line + index)
+        if block.rows:
+            self._add_sentence(block, speaker)
+        self._lines += block.lines
+
+    def document(self) -> Document:
+        source = syntax.CorefudSource(
+            Format.COREFUD, self._file, self._line, tuple(self._lines), tuple(self._word_lines), self.fields
+        )
+        return Document(self._name, tuple(self._sentences), self._mentions.entities(), source=source)
+
+    def _declare(self, fields: str, line: int) -> None:
+        if syntax.id_field(fields) is None:
+            raise InputError(self._file, line, f"global.Entity has no eid or GRP field; try {syntax.STANDARD_FIELDS}")
+        self.fields = fields
+        self._mentions.declare(fields)
+
+    def _add_sentence(self, block: _Block, speaker: str | None) -> None:
+        forms: list[str] = []
+        empty_nodes: dict[int, EmptyNode] = {}
+        for index, columns in block.rows:
+            id, line = columns[syntax.ID], block.first_line + index
+            expected = len(forms) - len(empty_nodes) + 1
+            if id != str(expected):
+                if _RANGE.fullmatch(id):
+                    if syntax.attribute_values(columns[syntax.MISC], "Entity="):
+                        raise InputError(self._file, line, "Entity= on a multiword token; move it to the token's words")
+                    continue
+                if not _EMPTY_NODE.fullmatch(id):
+                    raise InputError(
+                        self._file,
+                        line,
+                        f"the word's ID is {excerpt(id)} where {expected} is due; "
+                        "look for a lost or stray line, and end each sentence with a blank line",
+                    )
+                empty_nodes[len(forms)] = EmptyNode(id, _parse_deps(columns[syntax.DEPS]))
+            if "Entity=" in columns[syntax.MISC]:
+                self._add_brackets(columns[syntax.MISC], line)
+            forms.append(columns[syntax.FORM])
+            self._word_lines.append(len(self._lines) + index)
+        self._mentions.end_sentence()
+        self._check_parents(block, len(forms) - len(empty_nodes))
+        self._sentences.append(make_sentence(forms, [speaker] * len(forms), empty_nodes))
+
+    def _add_brackets(self, misc: str, line: int) -> None:
+        for value in syntax.attribute_values(misc, "Entity="):
+            if self.fields is None:
+                self.fields = syntax.STANDARD_FIELDS
+                logger.warning("%s:%d: no '# global.Entity' line; assuming %s", self._file, line, self.fields)
+            self._mentions.add(value, len(self._word_lines), line)
+
+    def _check_parents(self, block: _Block, word_count: int) -> None:
+        """A parent beyond the last word is often the only sign that a file was cut off at the end of a line."""
+        if not word_count:
+            raise InputError(self._file, block.first_line + block.rows[0][0], "a sentence has no words; remove it")
+        for index, columns in block.rows:
+            head = columns[syntax.HEAD]
+            if head not in ("_", "") and not (head.isdecimal() and len(head) < 10 and int(head) <= word_count):
+                raise InputError(
+                    self._file,
+                    block.first_line + index,
+                    f"HEAD is {excerpt(head)} in a sentence of {word_count} words; check that it is not cut off",
+                )
+
+
+def _parse_deps(cell: str) -> tuple[tuple[str, str], ...]:
+    edges = (edge.partition(":") for edge in cell.split("|"))
+    return tuple((parent, relation) for parent, colon, relation in edges if colon)

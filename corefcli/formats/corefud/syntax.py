@@ -1,0 +1,45 @@
+"""The columns and comments of CoNLL-U, and the attributes that CorefUD adds to them."""
+
+import re
+from dataclasses import dataclass
+
+from corefcli.document import Source
+
+COLUMNS = 10
+ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(COLUMNS)
+STANDARD_FIELDS = "eid-etype-head-other"
+
+NEWDOC = re.compile(r"\ufeff?#\s*newdoc(?:\s+id\s*=(.*)|\s.*|$)")
+DECLARATION = re.compile(r"\ufeff?#\s*global\.Entity\s*=\s*(\S*)")
+SENTENCE_ID = re.compile(r"\ufeff?#\s*sent_id\s*=(.*)")
+TEXT = re.compile(r"\ufeff?#\s*text\s*=")
+SPEAKER = re.compile(r"\ufeff?#\s*speaker\s*=(.*)")
+BRACKET = re.compile(r"\(([^()]+)(\))?|([^()]+)\)")
+LINK_ATTRIBUTES = ("Bridge=", "SplitAnte=", "Split=")  # Split is SplitAnte's old name
+
+
+@dataclass(frozen=True)
+class CorefudSource(Source):
+    lines: tuple[str, ...]
+    word_lines: tuple[int, ...]  # an index into `lines` for each position
+    fields: str | None  # the global.Entity in force, which an earlier document may have declared
+
+
+def split_columns(line: str) -> list[str]:
+    """The cells, without the stray white space that editors leave after the last."""
+    columns = line.rstrip("\r\n ").split("\t")
+    while len(columns) > COLUMNS and not columns[-1].strip():
+        columns.pop()
+    return columns
+
+
+def attribute_values(misc: str, prefix: str) -> list[str]:
+    return [item.removeprefix(prefix) for item in misc.split("|") if item.startswith(prefix)]
+
+
+def field_index(fields: str, *names: str) -> int | None:
+    return next((index for index, name in enumerate(fields.split("-")) if name in names), None)
+
+
+def id_field(fields: str) -> int | None:
+    return field_index(fields, "eid", "GRP")

@@ -1,0 +1,130 @@
+"""Turning a file or standard input into lines of text, with their line ends untouched."""
+
+import codecs
+import gzip
+import io
+import logging
+import sys
+import zlib
+from collections.abc import Generator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from corefcli.errors import CorefError, InputError
+
+logger = logging.getLogger(__name__)
+
+STANDARD_STREAM = Path("-")
+BOM = "\ufeff"
+MAX_LINE_CHARACTERS = 64_000_000  # a jsonlines line is a whole document; a long novel takes about 10 million
+
+_GZIP_MAGIC = b"\x1f\x8b"
+# UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
+_MARKED_ENCODINGS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF8, "utf-8"),
+)
+
+
+class _Peeked(io.RawIOBase):
+    """A stream, possibly a pipe, whose first bytes can be seen before it is read, and which counts what it gives."""
+
+    def __init__(self, stream: Any) -> None:
+        self._stream = stream
+        self.head = self._unread = stream.read(4)
+        self.position = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        size = len(buffer)
+        chunk, self._unread = self._unread[:size] or self._stream.read1(size), self._unread[size:]
+        buffer[: len(chunk)] = chunk
+        self.position += len(chunk)
+        return len(chunk)
+
+
+def display_name(path: Path) -> str:
+    return "<stdin>" if path == STANDARD_STREAM else str(path)
+
+
+def check_encoding(encoding: str) -> None:
+    try:
+        io.TextIOWrapper(io.BytesIO(), encoding)
+    except (LookupError, ValueError):
+        raise CorefError(f"unknown encoding {encoding!r}; give --encoding a name such as utf-8 or cp1252") from None
+
+
+def read_lines(path: Path, encoding: str) -> Generator[str, None, None]:
+    """The lines of a plain or gzipped file. A byte-order mark overrides `encoding`; UTF-8's stays in the text."""
+    file = display_name(path)
+    number = 0
+    try:
+        with ExitStack() as stack:
+            data = _Peeked(sys.stdin.buffer if path == STANDARD_STREAM else stack.enter_context(path.open("rb")))
+            if data.head.startswith(_GZIP_MAGIC):
+                data = _Peeked(stack.enter_context(gzip.open(io.BufferedReader(data))))
+            encoding = next((name for mark, name in _MARKED_ENCODINGS if data.head.startswith(mark)), encoding)
+            read_line = io.TextIOWrapper(io.BufferedReader(data), encoding, newline="").readline
+            while line := read_line(MAX_LINE_CHARACTERS + 1):
+                number += 1
+                if "\0" in line:
+                    raise InputError(
+                        file, number, "NUL bytes: this is not text; if it is UTF-16, pass --encoding utf-16-le"
+                    )
+                if len(line) > MAX_LINE_CHARACTERS:
+                    raise InputError(
+                        file, number, f"a line of more than {MAX_LINE_CHARACTERS:,} characters; split the document"
+                    )
+                yield line
+    except UnicodeDecodeError as error:
+        offset = data.position - len(error.object) + error.start
+        raise InputError(
+            file,
+            number + 1 + error.object.count(b"\n", 0, error.start),
+            f"byte 0x{error.object[error.start]:02x} at position {offset} is not {encoding}; "
+            "name the file's encoding, as in --encoding cp1252",
+        ) from None
+    except UnicodeError as error:
+        raise InputError(file, None, f"not {encoding} ({error}); name the file's encoding with --encoding") from None
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(file, None, f"damaged or cut-off gzip data ({error}); get the file again") from None
+    except OSError as error:
+        raise unreadable(file, error) from None
+
+
+def unreadable(file: str, error: OSError) -> InputError:
+    remedy = "check its permissions" if isinstance(error, PermissionError) else "check the path"
+    return InputError(file, None, f"cannot read it: {error.strerror or error}; {remedy}")
+
+
+def line_end(line: str) -> str:
+    return line[len(line.rstrip("\r\n")) :]
+
+
+def excerpt(text: str) -> str:
+    """Text from a file, made short and safe enough for a one-line message."""
+    text = text.strip()
+    return repr(text if len(text) <= 40 else text[:40] + "…")
+
+
+class StrayLines:
+    """Titles and notes that belong to no document, reported in one warning for the file."""
+
+    def __init__(self, file: str) -> None:
+        self.count = 0
+        self._file = file
+        self._first = ""
+
+    def add(self, number: int, line: str) -> None:
+        self.count += 1
+        self._first = self._first or f"{self._file}:{number}: ignored the stray line {excerpt(line)}"
+
+    def warn(self) -> None:
+        if self.count:
+            logger.warning("%s%s", self._first, f" and {self.count - 1} more" if self.count > 1 else "")

@@ -1,0 +1,53 @@
+"""Telling a file's format from its content, and from its name."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from corefcli.document import Format
+from corefcli.formats.conll2012.syntax import BEGIN
+from corefcli.formats.lines import BOM
+
+SUFFIXES = {Format.CONLL2012: ".conll", Format.COREFUD: ".conllu", Format.JSONLINES: ".jsonlines"}
+
+_NAMES = {
+    Format.CONLL2012: re.compile(r"(\.conll(-?2012)?|\.\w+_conll)(\.gz)?$", re.IGNORECASE),
+    Format.COREFUD: re.compile(r"\.(conllu|corefud)(\.gz)?$", re.IGNORECASE),
+    Format.JSONLINES: re.compile(r"\.(jsonl|jsonlines|ndjson)(\.gz)?$", re.IGNORECASE),
+}
+_FIRST_LINES = {
+    Format.CONLL2012: BEGIN,
+    Format.COREFUD: re.compile(r"#\s*(newdoc\b|sent_id\s*=|global\.Entity\s*=)|(1|1-\d+|0\.1)(\t[^\t]*){9}$"),
+    Format.JSONLINES: re.compile(r'\s*\{\s*"'),
+}
+_MAX_LEADING_LINES = 1000
+
+
+def format_of_name(path: Path) -> Format | None:
+    return next((format for format, pattern in _NAMES.items() if pattern.search(path.name)), None)
+
+
+def with_suffix_of(path: Path, format: Format) -> Path:
+    """`path`, renamed if its name claims another format."""
+    claimed = format_of_name(path)
+    if claimed in (None, format):
+        return path
+    return path.with_name(
+        _NAMES[claimed].sub(lambda found: SUFFIXES[format] + (found[found.re.groups] or ""), path.name)
+    )
+
+
+def format_of_content(lines: Iterator[str]) -> tuple[Format | None, list[str]]:
+    """The format shown by the first telling line, and the lines consumed up to and including that one."""
+    seen: list[str] = []
+    untelling = 0
+    for line in lines:
+        seen.append(line)
+        text = line.removeprefix(BOM)
+        for format, pattern in _FIRST_LINES.items():
+            if pattern.match(text):
+                return format, seen
+        untelling += bool(text.strip())
+        if untelling == _MAX_LEADING_LINES:
+            break
+    return None, seen
