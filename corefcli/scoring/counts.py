@@ -51,6 +51,10 @@ class Scores:
         """The mean F1 of MUC, B³ and CEAF-φ4, in percent."""
         return self.conll_mean.f1
 
+    def by_name(self) -> dict[str, Score]:
+        """The CoNLL mean, then every metric."""
+        return {"conll": self.conll_mean, **self.metrics}
+
     @classmethod
     def macro_average(cls, datasets: Sequence["Scores"]) -> "Scores":
         return cls({name: Score.mean([scores.metrics[name] for scores in datasets]) for name in datasets[0].metrics})

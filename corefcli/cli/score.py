@@ -1,0 +1,161 @@
+"""The `score` command."""
+
+import logging
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from corefcli import __version__
+from corefcli.cli.options import Encoding, FromFormat
+from corefcli.cli.score_report import Report, print_json, print_tables
+from corefcli.document import Document, Format
+from corefcli.errors import CorefError
+from corefcli.formats import read_documents
+from corefcli.formats.lines import STANDARD_STREAM
+from corefcli.formats.reading import files_in, is_folder
+from corefcli.scoring import Dataset, Match, Scores, Settings, ZeroMatch, tally_documents
+from corefcli.scoring.checks import Findings
+from corefcli.scoring.pairing import pair_documents, pair_files
+
+_FEW_DOCUMENTS = 10
+_RULES = "Rules (by default those of the official scorer for the key's format)"
+_STATISTICS = "Statistics"
+
+
+def score(
+    gold: Annotated[
+        Path, typer.Argument(metavar="GOLD", readable=False, help="The key: a file, a folder, or - for standard input.")
+    ],
+    pred: Annotated[Path, typer.Argument(metavar="PRED", readable=False, help="The response, in any of the formats.")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, in unrounded percent.")] = False,
+    per_document: Annotated[bool, typer.Option("--per-document", help="Add the scores of each document.")] = False,
+    allow_missing: Annotated[
+        bool,
+        typer.Option(
+            "--allow-missing", help="Score a document that PRED lacks as empty, and skip one that GOLD lacks."
+        ),
+    ] = False,
+    strict: Annotated[bool, typer.Option("--strict", help="Refuse, instead of warning, if the words differ.")] = False,
+    from_format: FromFormat = None,
+    encoding: Encoding = "utf-8",
+    match: Annotated[
+        Match | None,
+        typer.Option(
+            case_sensitive=False,
+            rich_help_panel=_RULES,
+            help="When two mentions are the same. Default: head for CorefUD, otherwise exact.",
+        ),
+    ] = None,
+    singletons: Annotated[
+        bool | None,
+        typer.Option(
+            "--singletons/--no-singletons",
+            show_default=False,
+            rich_help_panel=_RULES,
+            help="Score entities of one mention. Default: no for CorefUD, otherwise yes.",
+        ),
+    ] = None,
+    zero_match: Annotated[
+        ZeroMatch,
+        typer.Option(
+            case_sensitive=False, rich_help_panel=_RULES, help="Pair zeros by their dependencies or by their position."
+        ),
+    ] = ZeroMatch.DEPENDENT,
+    bootstrap: Annotated[
+        bool, typer.Option("--bootstrap", rich_help_panel=_STATISTICS, help="Add a 95% confidence interval to each F1.")
+    ] = False,
+    compare: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="OTHER",
+            readable=False,
+            rich_help_panel=_STATISTICS,
+            help="Test whether PRED differs significantly from this second response.",
+        ),
+    ] = None,
+    samples: Annotated[
+        int, typer.Option(metavar="N", rich_help_panel=_STATISTICS, help="Samples for --bootstrap and --compare.")
+    ] = 1000,
+    seed: Annotated[int, typer.Option(metavar="N", rich_help_panel=_STATISTICS, help="Their random seed.")] = 0,
+) -> None:
+    """Score a response against a key, as the official scorers do.
+
+    Two folders give a row for each file and the macro average.
+
+    Example: corefcli score gold.conll pred.conll --bootstrap
+    """
+    if [gold, pred, compare].count(STANDARD_STREAM) > 1:
+        raise CorefError("standard input can be read only once; give - for one file at most")
+    if not 1 <= samples <= 100_000:
+        raise CorefError(f"--samples is {samples}; give a number from 1 to 100000")
+    if seed < 0:
+        raise CorefError(f"--seed is {seed}; give 0 or more")
+
+    responses = [pred] if compare is None else [pred, compare]
+    by_dataset = all(map(is_folder, [gold, *responses]))
+    run = _Run(Settings(match, singletons, zero_match), from_format, encoding, allow_missing, strict, Findings())
+    datasets, *others = run.folders(gold, responses) if by_dataset else run.whole(gold, responses)
+    run.findings.warn()
+
+    rules = " ".join(dict.fromkeys(str(dataset.rules) for dataset in datasets.values()))
+    report = Report(
+        datasets, f"corefcli:{__version__}|{rules}" + "|average:macro" * by_dataset, by_dataset, per_document
+    )
+    if bootstrap or others:
+        _add_statistics(report, bootstrap, others[0] if others else None, samples, seed)
+    (print_json if as_json else print_tables)(report)
+
+
+@dataclass
+class _Run:
+    """Reads and counts. Each method gives, for each response, its datasets by name."""
+
+    settings: Settings
+    format: Format | None
+    encoding: str
+    allow_missing: bool
+    strict: bool
+    findings: Findings
+
+    def whole(self, key: Path, responses: list[Path]) -> list[dict[str, Dataset]]:
+        return [{str(key): dataset} for dataset in self._tally(key, [*responses])]
+
+    def folders(self, key: Path, responses: list[Path]) -> list[dict[str, Dataset]]:
+        key_files = files_in(key)
+        paired = [
+            pair_files(key, key_files, folder, files_in(folder), allow_missing=self.allow_missing)
+            for folder in responses
+        ]
+        rows = {name: self._tally(file, [pairs[name][1] for pairs in paired]) for name, (file, _) in paired[0].items()}
+        return [{name: row[index] for name, row in rows.items()} for index in range(len(responses))]
+
+    def _tally(self, key: Path, responses: list[Path | None]) -> list[Dataset]:
+        # A pipe cannot be read again for a second response.
+        keys = list(self._read(key)) if len(responses) > 1 else self._read(key)
+        pairings = (
+            pair_documents(keys, self._read(response), self.findings, allow_missing=self.allow_missing)
+            for response in responses
+        )
+        return [tally_documents(pairs, self.settings, self.findings, strict=self.strict) for pairs in pairings]
+
+    def _read(self, path: Path | None) -> Iterator[Document]:
+        return iter(()) if path is None else read_documents(path, format=self.format, encoding=self.encoding)
+
+
+def _add_statistics(report: Report, bootstrap: bool, other: dict[str, Dataset] | None, samples: int, seed: int) -> None:
+    from corefcli.scoring.resampling import confidence_intervals, p_values  # loads numpy
+
+    datasets = list(report.datasets.values())
+    if (documents := sum(len(dataset.documents) for dataset in datasets)) < _FEW_DOCUMENTS:
+        logging.getLogger(__name__).warning(
+            "intervals and p-values come from resampling documents, and say little with only %d", documents
+        )
+    report.signature += f"|samples:{samples}|seed:{seed}"
+    if bootstrap:
+        report.intervals = confidence_intervals(datasets, samples=samples, seed=seed)
+    if other:
+        report.other = Scores.macro_average([dataset.scores for dataset in other.values()])
+        report.p_values = p_values(datasets, list(other.values()), samples=samples, seed=seed)
