@@ -27,6 +27,17 @@ class Span(NamedTuple):
         return self.start < other.start < self.end < other.end or other.start < self.start < other.end < self.end
 
 
+def join_adjacent(parts: Iterable[Span]) -> tuple[Span, ...]:
+    """Spans in order, with those that have no gap between them made one."""
+    joined: list[Span] = []
+    for part in parts:
+        if joined and part.start <= joined[-1].end:
+            joined[-1] = Span(joined[-1].start, part.end)
+        else:
+            joined.append(part)
+    return tuple(joined)
+
+
 @dataclass(frozen=True, slots=True)
 class Mention:
     parts: tuple[Span, ...]  # in order; more than one only if the mention is discontinuous

@@ -14,7 +14,7 @@ InputPath = Annotated[
 OutputPath = Annotated[
     Path | None,
     typer.Argument(
-        metavar="[OUT]", readable=False, show_default=False, help="A file or a folder. Standard output if - or omitted."
+        metavar="OUT", readable=False, show_default=False, help="A file or a folder. Standard output if - or omitted."
     ),
 ]
 FromFormat = Annotated[

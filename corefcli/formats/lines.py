@@ -6,7 +6,7 @@ import io
 import logging
 import sys
 import zlib
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -105,6 +105,10 @@ def unreadable(file: str, error: OSError) -> InputError:
 
 def line_end(line: str) -> str:
     return line[len(line.rstrip("\r\n")) :]
+
+
+def first_line_end(lines: Iterable[str]) -> str:
+    return next(filter(None, map(line_end, lines)), "\n")
 
 
 def excerpt(text: str) -> str:

@@ -1,5 +1,6 @@
 """Reading documents from a file, a folder or standard input."""
 
+import logging
 import os
 from collections.abc import Iterator
 from contextlib import closing
@@ -14,6 +15,8 @@ from corefcli.formats.folders import find_files
 from corefcli.formats.jsonlines.reader import read_jsonlines
 from corefcli.formats.lines import BOM, STANDARD_STREAM, check_encoding, display_name, read_lines
 from corefcli.formats.recognition import format_of_content, format_of_name
+
+logger = logging.getLogger(__name__)
 
 _READERS = {Format.CONLL2012: read_conll2012, Format.COREFUD: read_corefud, Format.JSONLINES: read_jsonlines}
 
@@ -51,4 +54,17 @@ def _read_file(path: Path, format: Format | None, encoding: str) -> Iterator[Doc
                 "not CoNLL-2012 (no '#begin document'), CorefUD (no 10-column lines) or jsonlines (no JSON object); "
                 "name the format with --from to see the first fault",
             )
-        yield from _READERS[format](chain(seen, lines), file)
+        documents = _READERS[format](chain(seen, lines), file)
+        yield from documents if format is Format.JSONLINES else _warning_of_quoting(documents, file)
+
+
+def _warning_of_quoting(documents: Iterator[Document], file: str) -> Iterator[Document]:
+    """A spreadsheet saves the word " as four of them, and leaves the columns readable."""
+    warned = False
+    for document in documents:
+        if not warned and any('"' * 4 in sentence.words for sentence in document.sentences):
+            warned = True
+            logger.warning(
+                "%s: a word is %s, as if a spreadsheet had quoted it; save it without quoting", file, '"' * 4
+            )
+        yield document

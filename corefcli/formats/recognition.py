@@ -8,8 +8,7 @@ from corefcli.document import Format
 from corefcli.formats.conll2012.syntax import BEGIN
 from corefcli.formats.lines import BOM
 
-SUFFIXES = {Format.CONLL2012: ".conll", Format.COREFUD: ".conllu", Format.JSONLINES: ".jsonlines"}
-
+_SUFFIXES = {Format.CONLL2012: ".conll", Format.COREFUD: ".conllu", Format.JSONLINES: ".jsonlines"}
 _NAMES = {
     Format.CONLL2012: re.compile(r"(\.conll(-?2012)?|\.\w+_conll)(\.gz)?$", re.IGNORECASE),
     Format.COREFUD: re.compile(r"\.(conllu|corefud)(\.gz)?$", re.IGNORECASE),
@@ -27,14 +26,22 @@ def format_of_name(path: Path) -> Format | None:
     return next((format for format, pattern in _NAMES.items() if pattern.search(path.name)), None)
 
 
+def format_for_output(path: Path | None) -> Format | None:
+    if path is None:
+        return None
+    # Too many other files end in .json for it to mark an input, but as an output it can mean only one thing.
+    return Format.JSONLINES if path.name.lower().endswith((".json", ".json.gz")) else format_of_name(path)
+
+
+def stem_of(path: Path) -> str:
+    return Path(path.name.removesuffix(".gz")).stem
+
+
 def with_suffix_of(path: Path, format: Format) -> Path:
     """`path`, renamed if its name claims another format."""
-    claimed = format_of_name(path)
-    if claimed in (None, format):
+    if format_for_output(path) in (None, format):
         return path
-    return path.with_name(
-        _NAMES[claimed].sub(lambda found: SUFFIXES[format] + (found[found.re.groups] or ""), path.name)
-    )
+    return path.with_name(stem_of(path) + _SUFFIXES[format] + ".gz" * (path.suffix == ".gz"))
 
 
 def format_of_content(lines: Iterator[str]) -> tuple[Format | None, list[str]]:

@@ -81,19 +81,18 @@ class _DocumentParser:
             if word_column < 0:
                 word_column = self._word_column = syntax.find_word_column(columns)
             width = len(columns)
-            if width <= word_column or width == 1:
+            # An editor may have trimmed an empty last cell, but then the word still follows its number.
+            if width <= word_column + 1 and not (width > word_column > 0 and columns[word_column - 1].isdigit()):
                 raise InputError(
                     self._file,
                     number,
                     f"too few columns in {excerpt(line)}; separate them with tabs or spaces, or remove the line",
                 )
             # The commonest lines, ending in a mark for "no mention" or in one and a tab, need no closer look.
-            if (columns[-1] or columns[-2]) not in syntax.NO_MENTION:
+            if (columns[-1] or columns[-2]) not in ("-", "_"):
                 self._read_cell(columns, number)
-            forms.append(columns[word_column])
-            speakers.append(
-                columns[syntax.SPEAKER_COLUMN] if width >= syntax.FULL_COLUMNS and word_column == 3 else None
-            )
+            forms.append(columns[word_column].strip(" "))
+            speakers.append(columns[syntax.SPEAKER_COLUMN] if syntax.has_speaker(columns, word_column) else None)
             word_lines.append(len(lines) - 1)
             if len(forms) > MAX_SENTENCE_WORDS:
                 raise sentence_too_long(self._file, number)

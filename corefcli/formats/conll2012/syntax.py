@@ -12,8 +12,8 @@ BEGIN = re.compile(r"\ufeff?\s*#\s*begin document", re.IGNORECASE)
 END = re.compile(r"\s*#\s*end document", re.IGNORECASE)
 NO_MENTION = frozenset({"-", "_", ""})
 SPEAKER_COLUMN = 9
-FULL_COLUMNS = 12
 
+_FULL_WIDTH = 12
 _PART = re.compile(r"[;)\s]part\s+(\d{1,9})$", re.IGNORECASE)
 _BRACKET = re.compile(r"\(([^()|*\s]+)(\))?|([^()|*\s]+)\)|\|")
 _NUMBERED_BRACKET = re.compile(r"\([\w-]*\d|[\w-]*\d\)")
@@ -59,6 +59,10 @@ def find_word_column(columns: list[str]) -> int:
     if numbered[0]:
         return 1
     return 3 if len(columns) >= 5 else max(len(columns) - 2, 0)
+
+
+def has_speaker(columns: list[str], word_column: int) -> bool:
+    return len(columns) >= _FULL_WIDTH and word_column == 3
 
 
 def find_coreference_column(columns: list[str], word_column: int) -> int | None:

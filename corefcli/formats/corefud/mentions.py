@@ -7,7 +7,7 @@ continuous, and cannot say that a file has no heads.
 import re
 from dataclasses import dataclass, field
 
-from corefcli.document import Entity, Mention, Span
+from corefcli.document import Entity, Mention, Span, join_adjacent
 from corefcli.errors import InputError
 from corefcli.formats.corefud import syntax
 from corefcli.formats.lines import excerpt
@@ -111,7 +111,7 @@ class MentionCollector:
         if len(mention.parts) < mention.part_count:
             self._between_parts.setdefault((mention.id, len(mention.parts) + 1, mention.part_count), []).append(mention)
         else:
-            parts = _joined(mention.parts)
+            parts = join_adjacent(mention.parts)
             self._mentions[mention.id].append(Mention(parts, self._head(mention, parts)))
 
     def _head(self, mention: _Unfinished, parts: tuple[Span, ...]) -> int | None:
@@ -133,14 +133,3 @@ class MentionCollector:
 
 def _field(values: list[str], index: int | None) -> str:
     return values[index] if index is not None and index < len(values) else ""
-
-
-def _joined(parts: list[Span]) -> tuple[Span, ...]:
-    """Parts with no gap between them are one part."""
-    joined = parts[:1]
-    for part in parts[1:]:
-        if part.start <= joined[-1].end:
-            joined[-1] = Span(joined[-1].start, part.end)
-        else:
-            joined.append(part)
-    return tuple(joined)

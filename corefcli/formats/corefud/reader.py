@@ -53,6 +53,8 @@ def _blocks(lines: Iterable[str], file: str) -> Iterator[_Block]:
             block.lines.append(line)
             ended = bool(block.rows)
             continue
+        if text.startswith('"#'):
+            raise InputError(file, number, "a comment is in quotes, as a spreadsheet saves it; save without quoting")
         is_comment = text[0] == "#"
         newdoc = syntax.NEWDOC.match(text) if is_comment else None
         if ended or (newdoc and (block.newdoc or block.rows)):

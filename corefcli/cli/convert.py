@@ -1,0 +1,33 @@
+"""The `convert` command."""
+
+from corefcli.cli.options import Encoding, FromFormat, InputPath, OutputPath, Strict, ToFormat
+from corefcli.formats import transform
+
+
+def convert(
+    source: InputPath,
+    target: OutputPath = None,
+    source_format: FromFormat = None,
+    target_format: ToFormat = None,
+    encoding: Encoding = "utf-8",
+    strict: Strict = False,
+) -> None:
+    """Convert between CoNLL-2012, CorefUD and jsonlines.
+
+    The same format gives the same bytes. Whatever another format cannot hold is counted in one warning.
+
+    \b
+    Examples:
+      corefcli convert novel.conll novel.conllu
+      corefcli convert corpus/ converted/ --to jsonlines
+      cat gold | corefcli convert - --to conll2012
+    """
+    transform(
+        source,
+        target,
+        lambda document: document,
+        source_format=source_format,
+        target_format=target_format,
+        encoding=encoding,
+        strict=strict,
+    )

@@ -1,0 +1,113 @@
+"""Writing CoNLL-2012: a document's own lines, those lines with new brackets, or new lines."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+from corefcli.document import Document, Entity
+from corefcli.formats.conll2012 import syntax
+from corefcli.formats.fitting import as_plain_spans, without_crossing
+from corefcli.formats.lines import line_end
+from corefcli.formats.losses import Loss, Losses
+
+_KEY = re.compile(r"(.+)_(0|[1-9][0-9]{0,8})")
+# Spaces go too, since most readers of the format split on them.
+_SEPARATORS = re.compile(r"[ \t\n\r\v\f\0]")
+_PLACEHOLDERS = syntax.NO_MENTION | {"*"}
+
+
+class Conll2012Writer:
+    def __init__(self, losses: Losses) -> None:
+        self._losses = losses
+
+    def render(self, document: Document) -> str:
+        source = document.source
+        if isinstance(source, syntax.Conll2012Source) and not document.reannotated:
+            return "".join(source.lines)
+        document = as_plain_spans(document, self._losses)
+        cells = _cells(without_crossing(document.entities, self._losses))
+        if isinstance(source, syntax.Conll2012Source):
+            return _with_cells(source, cells)
+        return self._new_lines(document, cells)
+
+    def _new_lines(self, document: Document, cells: dict[int, str]) -> str:
+        name, part = _name_and_part(document)
+        label = _SEPARATORS.sub("_", name)
+        lines = [f"#begin document ({_SEPARATORS.sub(' ', name)}); part {part:03}\n"]
+        position = 0
+        for sentence in document.sentences:
+            for index, form in enumerate(sentence.forms):
+                word = self._cell(form)
+                speaker = self._cell((sentence.speakers and sentence.speakers[index]) or "-")
+                cell = cells.get(position, "-")
+                lines.append(f"{label}\t{part}\t{index}\t{word}\t-\t*\t-\t-\t-\t{speaker}\t*\t{cell}\n")
+                position += 1
+            lines.append("\n")
+        lines.append("#end document\n")
+        return "".join(lines)
+
+    def _cell(self, text: str) -> str:
+        cell = _SEPARATORS.sub("_", text) or "_"
+        if cell != text:
+            self._losses[Loss.SPELLING] += 1
+        return cell
+
+
+def count_extras(source: syntax.Conll2012Source, losses: Losses) -> None:
+    """Count what the lines hold beyond the document that was read from them."""
+    word_lines = set(source.word_lines)
+    others = (line for index, line in enumerate(source.lines) if index not in word_lines)
+    losses[Loss.COMMENT] += sum(
+        line.startswith("#") and not (syntax.BEGIN.match(line) or syntax.END.match(line)) for line in others
+    )
+    for index in source.word_lines:
+        columns = syntax.split_columns(source.lines[index])
+        end = syntax.find_coreference_column(columns, source.word_column)
+        if syntax.has_speaker(columns, source.word_column):
+            columns[syntax.SPEAKER_COLUMN] = ""
+        losses[Loss.COLUMNS] += not _PLACEHOLDERS.issuperset(columns[source.word_column + 1 : end])
+
+
+def _name_and_part(document: Document) -> tuple[str, int]:
+    if document.part is not None:
+        return document.name, document.part
+    found = _KEY.fullmatch(document.name)
+    return (found[1], int(found[2])) if found else (document.name, 0)
+
+
+def _cells(entities: Iterable[Entity]) -> dict[int, str]:
+    """The last column of the words that have brackets, by position. Ids are numbers, as scorer.pl requires."""
+    spans = [(mention.span, id) for id, entity in enumerate(entities) for mention in entity.mentions]
+    spans.sort(key=lambda item: (item[0].start, -item[0].end))
+    brackets: dict[int, list[str]] = defaultdict(list)
+    for (start, end), id in spans:
+        brackets[start].append(f"({id})" if end - start == 1 else f"({id}")
+    for (start, end), id in reversed(spans):
+        if end - start > 1:
+            brackets[end - 1].append(f"{id})")
+    return {position: "|".join(items) for position, items in brackets.items()}
+
+
+def _with_cells(source: syntax.Conll2012Source, cells: dict[int, str]) -> str:
+    lines = list(source.lines)
+    parts = [_around_cell(lines[index], source.word_column) for index in source.word_lines]
+    filler = next((old for _, old, _ in parts if old in syntax.NO_MENTION), "-")
+    for position, (index, (before, old, after)) in enumerate(zip(source.word_lines, parts, strict=True)):
+        if cell := cells.get(position, old if old in syntax.NO_MENTION else filler):
+            lines[index] = before + cell + after
+        elif old:
+            lines[index] = before + ("" if "\t" in before else "-") + after
+    return "".join(lines)
+
+
+def _around_cell(line: str, word_column: int) -> tuple[str, str, str]:
+    """A word's line as the text before its coreference cell, the cell, and the text after."""
+    columns = syntax.split_columns(line)
+    column = syntax.find_coreference_column(columns, word_column)
+    end = line_end(line)
+    text = line.removesuffix(end)
+    if column is None:
+        return text + ("\t" if "\t" in text else " "), "", end
+    cell = columns[column].strip()
+    before, _, after = text.rpartition(cell) if cell else (text, "", "")
+    return before, cell, after + end

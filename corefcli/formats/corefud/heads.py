@@ -1,0 +1,43 @@
+"""Choosing mention heads from a sentence's dependency tree."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from types import SimpleNamespace
+from typing import Any
+
+from corefcli.formats.corefud import syntax
+
+# udapi has no error class of its own for a cyclic tree or a malformed DEPS.
+_UDAPI_FAULTS = (ValueError, LookupError, AssertionError, AttributeError, TypeError, StopIteration)
+
+
+class SentenceTree:
+    def __init__(self, lines: Sequence[str]) -> None:
+        """`lines` are those of the words and empty nodes."""
+        self._lines = lines
+
+    def head_of(self, words: Sequence[int]) -> int:
+        """The highest of `words` (indices into the lines), or the first where the tree is absent or broken."""
+        if len(words) == 1 or not self._nodes:
+            return words[0]
+        from udapi.block.corefud.movehead import MoveHead
+
+        nodes = [self._nodes[index] for index in words]
+        try:
+            head, _ = MoveHead(bugs="").find_head(SimpleNamespace(words=nodes, head=nodes[0]))
+        except _UDAPI_FAULTS:
+            return words[0]
+        return words[nodes.index(head)]
+
+    @cached_property
+    def _nodes(self) -> list[Any]:
+        from udapi.block.read.conllu import Conllu
+
+        rows = [syntax.split_columns(line.removeprefix("\ufeff"))[: syntax.MISC] for line in self._lines]
+        # udapi's document readers reconfigure logging and the garbage collector; parsing one tree does neither.
+        try:
+            root = Conllu(empty_parent="ignore").read_tree_from_lines(["\t".join([*row, "_"]) for row in rows])
+        except _UDAPI_FAULTS:
+            return []
+        words, empty_nodes = iter(root.descendants), iter(root.empty_nodes)
+        return [next(empty_nodes if "." in row[syntax.ID] else words) for row in rows]

@@ -1,0 +1,111 @@
+"""Writing CorefUD: a document's own lines, those lines with new coreference, or new lines."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import accumulate, count
+
+from corefcli.document import Document, Mention
+from corefcli.formats.corefud import annotation, syntax
+from corefcli.formats.corefud.heads import SentenceTree
+from corefcli.formats.corefud.ids import EntityIds
+from corefcli.formats.corefud.skeleton import skeleton
+from corefcli.formats.fitting import distinct_within_sentences, without_crossing
+from corefcli.formats.lines import BOM, first_line_end
+from corefcli.formats.losses import Loss, Losses
+
+
+class CorefudWriter:
+    def __init__(self, losses: Losses) -> None:
+        self._losses = losses
+        self._ids = EntityIds()
+        self._sentence_numbers = count(1)
+        self._declared: str | None = None
+        self._started = False
+
+    def render(self, document: Document) -> str:
+        source = document.source
+        if isinstance(source, syntax.CorefudSource):
+            if document.reannotated:
+                lines = self._annotated(document, list(source.lines), source.word_lines, has_trees=True)
+            else:
+                lines = self._copied(document, source)
+        elif document.word_count:
+            lines = self._annotated(
+                document, *skeleton(document, self._sentence_numbers, self._losses), has_trees=False
+            )
+        else:
+            self._losses[Loss.EMPTY_DOCUMENT] += 1
+            return ""
+        self._started = True
+        return "".join(lines)
+
+    def _copied(self, document: Document, source: syntax.CorefudSource) -> list[str]:
+        lines = list(source.lines)
+        if source.fields and "GRP" not in source.fields:
+            new_ids = self._ids.keep((entity.id for entity in document.entities if entity.id), source)
+            for index in source.word_lines if new_ids else ():
+                lines[index] = annotation.with_ids(lines[index], new_ids, syntax.id_field(source.fields) or 0)
+        if self._started:
+            self._complete_header(document, lines, source.fields)
+        self._declared = source.fields or self._declared
+        return lines
+
+    def _annotated(self, document: Document, lines: list[str], word_lines: Sequence[int], has_trees: bool) -> list[str]:
+        head = _head_finder(document, [lines[index] for index in word_lines]) if has_trees else _first_word
+        values = annotation.entity_values(
+            replace(
+                entity,
+                id=self._ids.new(),
+                mentions=tuple(replace(m, head=head(m)) if m.head is None else m for m in entity.mentions),
+            )
+            for entity in without_crossing(distinct_within_sentences(document, self._losses), self._losses)
+        )
+        for position, index in enumerate(word_lines):
+            lines[index] = annotation.with_entity(lines[index], values.get(position))
+        for index, line in enumerate(lines):
+            if found := syntax.DECLARATION.match(line):
+                lines[index] = line[: found.start(1)] + syntax.STANDARD_FIELDS + line[found.end(1) :]
+        if word_lines:
+            if not has_trees:
+                self._declared = None  # so that each new document can be cut out of the file and read alone
+            self._complete_header(document, lines, syntax.STANDARD_FIELDS)
+            self._declared = syntax.STANDARD_FIELDS
+        return lines
+
+    def _complete_header(self, document: Document, lines: list[str], fields: str | None) -> None:
+        """Add `# newdoc`, which the official scorer needs, and `# global.Entity`, where they are missing."""
+        end = first_line_end(lines)
+        newdoc = next((index for index, line in enumerate(lines) if syntax.NEWDOC.match(line)), None)
+        if newdoc is None:
+            newdoc = next(index for index, line in enumerate(lines) if line.removeprefix(BOM).strip())
+            mark = BOM * lines[newdoc].startswith(BOM)
+            lines[newdoc : newdoc + 1] = [f"{mark}# newdoc{end}", lines[newdoc].removeprefix(BOM)]
+        if fields not in (None, self._declared) and document.sentences and not _declares_first(lines):
+            lines.insert(newdoc + 1, f"# global.Entity = {fields}{end}")
+
+
+def _declares_first(lines: list[str]) -> bool:
+    """Whether `# global.Entity` comes before any mention."""
+    first = next((line for line in lines if syntax.DECLARATION.match(line) or ("\t" in line and "Entity=" in line)), "")
+    return bool(syntax.DECLARATION.match(first))
+
+
+def _first_word(mention: Mention) -> int:
+    return mention.span.start
+
+
+def _head_finder(document: Document, word_lines: list[str]) -> Callable[[Mention], int]:
+    starts = list(accumulate((len(sentence.words) for sentence in document.sentences), initial=0))
+
+    @cache
+    def tree(number: int) -> SentenceTree:
+        return SentenceTree(word_lines[starts[number] : starts[number + 1]])
+
+    def head(mention: Mention) -> int:
+        number = bisect_right(starts, mention.span.start) - 1
+        start = starts[number]
+        return start + tree(number).head_of([position - start for position in annotation.positions(mention)])
+
+    return head

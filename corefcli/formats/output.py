@@ -1,0 +1,113 @@
+"""Writing text so that a file appears whole or not at all."""
+
+import errno
+import os
+import secrets
+import stat
+import sys
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import IO
+
+from corefcli.errors import CorefError
+from corefcli.formats.lines import STANDARD_STREAM
+
+# These may lead to a regular file that the shell has opened, which must be written through and not replaced.
+_DESCRIPTOR_NAMES = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")
+_GZIP_WINDOW_BITS = 31
+_REMEDIES = {
+    errno.ENOENT: "create its folder first",
+    errno.EACCES: "check the permissions of the file and its folder",
+    errno.EISDIR: "name a file",
+    errno.ENOSPC: "free some space",
+}
+
+
+class PipeClosed(Exception):
+    """Whoever was reading the output has stopped."""
+
+
+@contextmanager
+def open_output(path: Path | None) -> Iterator[Callable[[str], None]]:
+    """A function that writes UTF-8 to `path`, gzipped if its name ends in .gz, or to standard output."""
+    path = path or STANDARD_STREAM
+    name = "standard output" if path == STANDARD_STREAM else str(path)
+    packer = zlib.compressobj(wbits=_GZIP_WINDOW_BITS) if path.suffix.lower() == ".gz" else None
+    with _open_bytes(path, name) as stream:
+
+        def write(text: str) -> None:
+            data = text.encode(errors="replace")
+            _write_all(stream, packer.compress(data) if packer else data, name)
+
+        yield write
+        if packer:
+            _write_all(stream, packer.flush(), name)
+
+
+def make_folder(folder: Path) -> None:
+    with _reporting(str(folder)):
+        folder.mkdir(parents=True, exist_ok=True)
+
+
+def _open_bytes(path: Path, name: str) -> AbstractContextManager[IO[bytes]]:
+    """The streams are unbuffered, so that a fault shows at the write and not again when the program exits."""
+    if path == STANDARD_STREAM:
+        return _standard_output(name)
+    with _reporting(name):
+        try:
+            existing = path.stat()
+        except FileNotFoundError:
+            existing = None
+        if existing and (not stat.S_ISREG(existing.st_mode) or str(path).startswith(_DESCRIPTOR_NAMES)):
+            return path.open("ab", buffering=0)
+        if existing and not os.access(path, os.W_OK):
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+        return _replacing(path.resolve(), existing, name)
+
+
+@contextmanager
+def _standard_output(name: str) -> Iterator[IO[bytes]]:
+    if sys.stdout is None:
+        raise CorefError(f"{name} is closed; name an output file")
+    with _reporting(name):
+        sys.stdout.flush()
+    yield getattr(sys.stdout.buffer, "raw", sys.stdout.buffer)
+
+
+@contextmanager
+def _replacing(path: Path, existing: os.stat_result | None, name: str) -> Iterator[IO[bytes]]:
+    draft = path.with_name(f".corefcli-{secrets.token_hex(8)}.tmp")
+    with _reporting(name):
+        stream = draft.open("xb", buffering=0)
+    try:
+        with stream:
+            if existing:
+                with _reporting(name):
+                    draft.chmod(stat.S_IMODE(existing.st_mode))
+            yield stream
+            with _reporting(name):
+                os.fsync(stream.fileno())
+        with _reporting(name):
+            draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _write_all(stream: IO[bytes], data: bytes, name: str) -> None:
+    rest = memoryview(data)
+    with _reporting(name):
+        while rest:
+            rest = rest[stream.write(rest) or 0 :]
+
+
+@contextmanager
+def _reporting(name: str) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise PipeClosed from None
+    except OSError as error:
+        remedy = _REMEDIES.get(error.errno or 0, "choose another place")
+        raise CorefError(f"{name}: cannot write it: {error.strerror or error}; {remedy}") from None
