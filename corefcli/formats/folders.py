@@ -7,7 +7,7 @@ from pathlib import Path
 
 from corefcli.document import Format
 from corefcli.errors import InputError
-from corefcli.formats.lines import read_lines, unreadable
+from corefcli.formats.lines import BOM, read_lines, unreadable
 from corefcli.formats.recognition import format_of_content, format_of_name
 
 logger = logging.getLogger(__name__)
@@ -49,5 +49,5 @@ def _holds_coreference(path: Path) -> bool:
             logger.warning("%s: passed over because it cannot be read; check its permissions", path)
         return False
     if format is Format.JSONLINES:
-        return '"sentences"' in seen[-1] and not any(line.strip() for line in seen[:-1])
+        return '"sentences"' in seen[-1] and "".join(seen).lstrip(BOM).lstrip().startswith("{")
     return format is not None

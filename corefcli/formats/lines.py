@@ -63,6 +63,8 @@ def check_encoding(encoding: str) -> None:
 def read_lines(path: Path, encoding: str) -> Generator[str, None, None]:
     """The lines of a plain or gzipped file. A byte-order mark overrides `encoding`; UTF-8's stays in the text."""
     file = display_name(path)
+    if path == STANDARD_STREAM and sys.stdin is None:
+        raise CorefError("standard input is closed; name an input file")
     number = 0
     try:
         with ExitStack() as stack:

@@ -17,7 +17,8 @@ _NAMES = {
 _FIRST_LINES = {
     Format.CONLL2012: BEGIN,
     Format.COREFUD: re.compile(r"#\s*(newdoc\b|sent_id\s*=|global\.Entity\s*=)|(1|1-\d+|0\.1)(\t[^\t]*){9}$"),
-    Format.JSONLINES: re.compile(r'\s*\{\s*"'),
+    # Indented JSON and arrays match too, so that the reader can say what is wrong with them.
+    Format.JSONLINES: re.compile(r'\s*(\[\s*)?\{\s*("|$)'),
 }
 _MAX_LEADING_LINES = 1000
 

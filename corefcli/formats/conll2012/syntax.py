@@ -45,8 +45,11 @@ def parse_header(text: str) -> tuple[str, int | None]:
 
 def split_columns(line: str) -> list[str]:
     line = line.rstrip("\r\n")
+    columns = line.split("\t")
+    if len(columns) > 1 and (columns[1] or any(columns[2:]) or " " not in columns[0]):
+        return columns
     # Only the plain space separates: a no-break space can be a word, or part of one.
-    return line.split("\t") if "\t" in line else [cell for cell in line.split(" ") if cell]
+    return [cell for cell in columns[0].split(" ") if cell]
 
 
 def find_word_column(columns: list[str]) -> int:

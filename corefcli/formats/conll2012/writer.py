@@ -107,6 +107,7 @@ def _around_cell(line: str, word_column: int) -> tuple[str, str, str]:
     end = line_end(line)
     text = line.removesuffix(end)
     if column is None:
+        text = text.rstrip("\t")
         return text + ("\t" if "\t" in text else " "), "", end
     cell = columns[column].strip()
     before, _, after = text.rpartition(cell) if cell else (text, "", "")

@@ -17,8 +17,6 @@ def skeleton(document: Document, sentence_numbers: Iterator[int], losses: Losses
     name = _valid(document.key)
     lines = [f"# newdoc id = {name}\n"]
     word_lines: list[int] = []
-    # The validator wants an enhanced graph under empty nodes, and then in every sentence.
-    enhanced = any(sentence.empty_nodes for sentence in document.sentences)
     for sentence in document.sentences:
         if not sentence.words:
             continue
@@ -31,18 +29,21 @@ def skeleton(document: Document, sentence_numbers: Iterator[int], losses: Losses
             losses[Loss.SPEAKER_CHANGE] += sum(a != b for a, b in pairwise(sentence.speakers or ()))
         lines.append(f"# text = {text}\n")
         word_lines += range(len(lines), len(lines) + len(forms))
-        lines += _rows(sentence, forms, enhanced)
+        lines += _rows(sentence, forms)
         lines.append("\n")
     return lines, word_lines
 
 
 def is_placeholder(columns: list[str]) -> bool:
     """Whether a word's LEMMA to DEPS say nothing: they are empty, or as `skeleton` writes them."""
-    return " ".join(columns[2:9]) in ("_ X _ _ 0 root _", "_ X _ _ 1 dep _", "_ _ _ _ _ _ _", "_ _ _ _ 0 _ _")
+    return " ".join(columns[2:9]) in ("_ X _ _ 0 root 0:root", "_ X _ _ 1 dep 1:dep", "_ _ _ _ _ _ _", "_ _ _ _ 0 _ _")
 
 
-def _rows(sentence: Sentence, forms: list[str], enhanced: bool) -> Iterator[str]:
-    """The validator checks coreference only in a well-formed tree, so the first word governs the rest."""
+def _rows(sentence: Sentence, forms: list[str]) -> Iterator[str]:
+    """The validator checks coreference only in a well-formed tree, so the first word governs the rest.
+
+    DEPS repeats the tree because an empty node needs an enhanced graph, and then so does every sentence of the file.
+    """
     number = 0
     for index, form in enumerate(forms):
         if node := sentence.empty_nodes.get(index):
@@ -51,8 +52,7 @@ def _rows(sentence: Sentence, forms: list[str], enhanced: bool) -> Iterator[str]
         else:
             number += 1
             head, relation = (0, "root") if number == 1 else (1, "dep")
-            deps = f"{head}:{relation}" if enhanced else "_"
-            yield f"{number}\t{form}\t_\tX\t_\t_\t{head}\t{relation}\t{deps}\t_\n"
+            yield f"{number}\t{form}\t_\tX\t_\t_\t{head}\t{relation}\t{head}:{relation}\t_\n"
 
 
 def _valid(text: str) -> str:

@@ -1,5 +1,6 @@
 """Writing CorefUD: a document's own lines, those lines with new coreference, or new lines."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -14,6 +15,8 @@ from corefcli.formats.corefud.skeleton import skeleton
 from corefcli.formats.fitting import distinct_within_sentences, without_crossing
 from corefcli.formats.lines import BOM, first_line_end
 from corefcli.formats.losses import Loss, Losses
+
+_COMMENT_OR_ROW = re.compile(r"\ufeff?(#|[\d.-]+\t)")
 
 
 class CorefudWriter:
@@ -79,7 +82,7 @@ class CorefudWriter:
         end = first_line_end(lines)
         newdoc = next((index for index, line in enumerate(lines) if syntax.NEWDOC.match(line)), None)
         if newdoc is None:
-            newdoc = next(index for index, line in enumerate(lines) if line.removeprefix(BOM).strip())
+            newdoc = next((index for index, line in enumerate(lines) if _COMMENT_OR_ROW.match(line)), 0)
             mark = BOM * lines[newdoc].startswith(BOM)
             lines[newdoc : newdoc + 1] = [f"{mark}# newdoc{end}", lines[newdoc].removeprefix(BOM)]
         if fields not in (None, self._declared) and document.sentences and not _declares_first(lines):

@@ -1,0 +1,52 @@
+import subprocess
+import sys
+from pathlib import Path
+
+from corefcli.document import Entity, Mention, Span
+from corefcli.formats import read_documents
+
+SAMPLES = [
+    "tabs.conll",
+    "five_columns.key",
+    "three_columns.conll",
+    "aligned.v4_gold_conll",
+    "zeros.conllu",
+    "groups.conllu",
+    "walk.jsonlines",
+]
+
+
+def read(path, **options):
+    return list(read_documents(path, **options))
+
+
+def spans(document):
+    return [[tuple(mention.span) for mention in entity.mentions] for entity in document.entities]
+
+
+def content(documents):
+    return [(document.key, document.sentences, document.entities) for document in documents]
+
+
+def entity(*pairs):
+    return Entity(tuple(Mention((Span(*pair),)) for pair in pairs))
+
+
+def conll(*cells):
+    """A CoNLL-2012 document with these last cells; None is a sentence break."""
+    rows = ["\n" if cell is None else f"d\t0\t{index}\tw\t{cell}\n" for index, cell in enumerate(cells)]
+    return f"#begin document (d); part 000\n{''.join(rows)}#end document\n"
+
+
+def conllu(*miscs, fields="eid-etype-head-other"):
+    """A one-sentence CorefUD document with these MISC cells. Its first word is on line 3."""
+    rows = [f"{number}\tw\t_\t_\t_\t_\t0\t_\t_\t{misc}\n" for number, misc in enumerate(miscs, 1)]
+    return f"# newdoc id = d\n# global.Entity = {fields}\n{''.join(rows)}\n"
+
+
+def validator_errors(*paths):
+    """What the UD validator says against the files; empty if they pass."""
+    validator = Path(sys.executable).with_name("udvalidate")
+    options = ["--lang", "ud", "--level", "2", "--coref", "--no-warnings"]
+    done = subprocess.run([validator, *options, *paths], capture_output=True, text=True, check=False)
+    return done.stdout + done.stderr or "failed" if done.returncode else ""
