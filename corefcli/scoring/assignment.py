@@ -9,6 +9,7 @@ from collections.abc import Iterator
 Edge = tuple[int, int, float]  # row, column, weight
 
 _ROUNDING = 1e-9
+_WEIGHT_STEP = 2.0**-20  # the sparse solver bids in steps of the gaps between weights, so none may be a rounding error
 _DENSE_CELLS = 250_000  # above this, the sparse solver is the quicker
 WHOLE_MATRIX_CELLS = 16_000_000  # 128 MB
 
@@ -96,14 +97,15 @@ def _solve_dense(edges: list[Edge], rows: int, columns: int) -> list[Edge]:
 
 def _solve_sparse(edges: list[Edge], rows: int, columns: int) -> list[Edge]:
     import numpy as np
-    from scipy.sparse import csr_matrix, hstack, identity
+    from scipy.sparse import bmat, csr_matrix, identity
     from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
-    # The solver pairs every row and takes no zero weight. So each row gets a spare column of its own, worth 1,
-    # and every real weight goes up by 1.
+    # The solver pairs everything, takes no zero weight, and is quadratic unless the matrix is square. So each row
+    # and column gets a spare partner, spares pair up wherever their owners can, and every weight goes up by 1.
     edge_rows, edge_columns, weights = zip(*edges, strict=True)
-    real = csr_matrix((np.array(weights) + 1.0, (edge_rows, edge_columns)), shape=(rows, columns))
-    matrix = hstack([real, identity(rows)], format="csr")
+    raised = np.round(np.array(weights) / _WEIGHT_STEP) * _WEIGHT_STEP + 1
+    real = csr_matrix((raised, (edge_rows, edge_columns)), shape=(rows, columns))
+    matrix = bmat([[real, identity(rows)], [identity(columns), real.T.sign()]], format="csr")
     chosen_rows, chosen_columns = min_weight_full_bipartite_matching(matrix, maximize=True)
     return _chosen(edges, chosen_rows.tolist(), chosen_columns.tolist())
 

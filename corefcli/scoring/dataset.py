@@ -1,6 +1,8 @@
 """Scoring a run of paired documents."""
 
-from collections.abc import Iterable
+import gc
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -49,7 +51,24 @@ def tally_documents(
     for key, response in pairs:
         rules = rules or settings.rules_for(key.source.format if key.source else None)
         check_words(key, response, findings, strict=strict)
-        pair = Comparison(key, response, rules)
-        check_annotation(key, response, pair, rules, findings)
-        documents.append(DocumentTally(key.key, tally(pair)))
+        with _collector_paused():
+            documents.append(DocumentTally(key.key, _tally_pair(key, response, rules, findings)))
     return Dataset(rules or settings.rules_for(None), documents)
+
+
+def _tally_pair(key: Document, response: Document, rules: Rules, findings: Findings) -> Tally:
+    pair = Comparison(key, response, rules)
+    check_annotation(key, response, pair, rules, findings)
+    return tally(pair)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Scoring makes no cycles, and on a whole book the search for them would take a third of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
