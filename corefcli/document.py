@@ -108,3 +108,13 @@ class Document:
 
     def with_entities(self, entities: Iterable[Entity]) -> "Document":
         return replace(self, entities=tuple(entities), reannotated=True)
+
+
+class Link(NamedTuple):
+    """A resolver's decision on one mention. A document's links come by first word, outer mentions first."""
+
+    mention: Mention
+    entity: int  # numbered from 0, in order of appearance
+    probability: float  # that it joins this entity; for an entity's first mention, that it opens a new one
+    text: str  # its words, joined by spaces
+    pronoun: bool

@@ -14,3 +14,8 @@ class InputError(CorefError):
 
 class ModelError(CorefError):
     """A model, checkpoint or encoder that cannot be loaded."""
+
+
+def first_line(error: BaseException) -> str:
+    """Another library's message, cut to fit into one of ours."""
+    return str(error).strip().partition("\n")[0].rstrip(". ") or type(error).__name__

@@ -8,11 +8,12 @@ from typing import Annotated
 import typer
 
 from corefcli import __version__
-from corefcli.cli import convert, score
+from corefcli.cli import convert, score, train
 from corefcli.errors import CorefError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(convert.convert)
+app.command()(train.train)
 app.command()(score.score)
 
 

@@ -1,0 +1,1 @@
+"""Model folders and training checkpoints: versioned JSON and safetensors."""

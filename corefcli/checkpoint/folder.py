@@ -1,0 +1,67 @@
+"""Finding a model folder and reading its settings. Needs no PyTorch, so a wrong path is reported at once."""
+
+import re
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from corefcli.checkpoint.files import damaged, parse_versioned, write_json
+from corefcli.config import ModelConfig, from_json
+from corefcli.errors import CorefError, ModelError, first_line
+
+FORMAT_VERSION = 1
+SYSTEM = "meic-dt"
+CONFIG = "config.json"
+WEIGHTS = "model.safetensors"
+BUNDLED = Path(__file__).parent.parent / "bundled"
+
+
+def locate(model: str | None) -> Path:
+    """The folder of the bundled model, of a local one, or of one downloaded from the Hugging Face Hub."""
+    if model is None:
+        return BUNDLED
+    path = Path(model)
+    if path.is_dir():
+        return path
+    if path.exists():
+        raise ModelError(f"{model} is a file; --model takes the folder that holds {CONFIG} and {WEIGHTS}")
+    if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", model) or path.parent.is_dir():
+        raise ModelError(f"there is no model folder {model}; check the path, or leave out --model for the bundled one")
+
+    from huggingface_hub import hf_hub_download
+
+    try:
+        folder = Path(hf_hub_download(model, CONFIG)).parent
+        read_config(folder)  # before fetching weights that may be another program's
+        hf_hub_download(model, WEIGHTS, revision=folder.name)
+    except ModelError:
+        raise
+    except Exception as error:  # the hub's errors share no base class
+        raise ModelError(
+            f"{model} is not a folder, and cannot be had from the Hugging Face Hub ({first_line(error)}); "
+            "check the name and the network"
+        ) from error
+    return folder
+
+
+def read_config(folder: Path, encoder: str | None = None) -> ModelConfig:
+    """`encoder` says where the model's encoder is now, if it has moved."""
+    path = folder / CONFIG
+    if not path.is_file():
+        raise ModelError(f"{folder} has no {CONFIG}; give a folder that `corefcli train` wrote")
+    try:
+        content = parse_versioned(path.read_bytes(), path, FORMAT_VERSION)
+    except OSError as error:
+        raise ModelError(f"cannot read {path}: {error.strerror}; check its permissions") from error
+    if (system := content.pop("system", None)) != SYSTEM:
+        raise ModelError(f"{path} is for the unknown system {system!r}; upgrade corefcli")
+    try:
+        config = from_json(ModelConfig, content, "model")
+    except CorefError as error:
+        raise damaged(path, error) from error
+    if encoder in (None, config.encoder.name):
+        return config
+    return replace(config, encoder=replace(config.encoder, name=str(encoder), revision=None))
+
+
+def write_config(folder: Path, config: ModelConfig) -> None:
+    write_json(folder / CONFIG, {"format_version": FORMAT_VERSION, "system": SYSTEM, **asdict(config)})

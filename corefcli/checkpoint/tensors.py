@@ -1,0 +1,60 @@
+"""Safetensors files with a checksum. Without one, a changed byte would load as a slightly wrong model."""
+
+import json
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save
+from torch import Tensor
+
+from corefcli.checkpoint.files import damaged, parse_versioned, replacing
+from corefcli.errors import ModelError, first_line
+
+_HEADER = "corefcli"
+
+
+def _checksum(tensor: Tensor) -> int:
+    return zlib.crc32(tensor.reshape(-1).view(torch.uint8).numpy().data)
+
+
+def write_tensors(path: Path, tensors: Mapping[str, Tensor], version: int, header: Mapping[str, Any]) -> None:
+    plain = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
+    checksums = {name: _checksum(tensor) for name, tensor in plain.items()}
+    metadata = {_HEADER: json.dumps({"format_version": version, "checksums": checksums, **header})}
+    with replacing(path) as partial:
+        partial.write_bytes(save(plain, metadata))
+
+
+def read_tensors(path: Path, newest: int) -> tuple[dict[str, Tensor], dict[str, Any]]:
+    if not path.is_file():
+        raise ModelError(f"{path.parent} has no {path.name}; restore it, or let `corefcli train --resume` finish")
+    try:
+        with safe_open(path, "pt") as file:
+            text = (file.metadata() or {}).get(_HEADER)
+            tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (not a dict)
+    except (SafetensorError, OSError) as error:
+        raise damaged(path, first_line(error)) from error
+    # Other tools drop the header when they rewrite a file, which leaves the names and shapes to be checked.
+    header = {} if text is None else parse_versioned(text, path, newest)
+    for name, checksum in header.pop("checksums", {}).items():
+        if name in tensors and _checksum(tensors[name]) != checksum:
+            raise damaged(path, f"the weight {name} fails its checksum")
+    return tensors, header
+
+
+def assign(weights: Mapping[str, Tensor], stored: Mapping[str, Tensor], path: Path) -> None:
+    """Copy `stored` into `weights`, which must have the very same names and shapes."""
+    if missing := weights.keys() - stored.keys():
+        raise damaged(path, f"the weight {min(missing)} is missing")
+    if surplus := stored.keys() - weights.keys():
+        raise damaged(path, f"the weight {min(surplus)} is not part of this model")
+    for name, weight in weights.items():
+        if weight.shape != stored[name].shape:
+            raise damaged(path, f"the weight {name} has shape {list(stored[name].shape)}, not {list(weight.shape)}")
+        if not stored[name].isfinite().all():
+            raise damaged(path, f"the weight {name} is not finite")
+        weight.detach().copy_(stored[name])

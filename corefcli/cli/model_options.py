@@ -1,0 +1,30 @@
+"""The options of the commands that run a model."""
+
+from typing import Annotated
+
+import typer
+
+from corefcli.config import Device
+
+Model = Annotated[
+    str | None,
+    typer.Option(
+        "--model",
+        metavar="DIR_OR_HUB_ID",
+        show_default="the bundled English model",
+        help="A folder that `train` wrote, or such a model on the Hugging Face Hub.",
+    ),
+]
+EncoderFolder = Annotated[
+    str | None,
+    typer.Option("--encoder", metavar="DIR", help="A local copy of the model's encoder, for use without a network."),
+]
+GoldMentions = Annotated[
+    bool, typer.Option("--gold-mentions", help="Cluster the input's own mentions instead of finding them.")
+]
+DeviceOption = Annotated[
+    Device, typer.Option("--device", case_sensitive=False, help="auto takes a GPU if there is one.")
+]
+
+TAU1_HELP = "τ1: the most entities in the cache."
+TAU2_HELP = "τ2: the most mentions kept for each of them."

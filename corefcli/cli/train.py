@@ -1,0 +1,142 @@
+"""The `train` command."""
+
+import logging
+import shlex
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from corefcli.cli.model_options import TAU1_HELP, TAU2_HELP, DeviceOption
+from corefcli.cli.options import Encoding
+from corefcli.config import Device, Loss, Optimizer, Recipe
+from corefcli.training.corpus import load_corpus
+from corefcli.training.options import Options, configure, reconfigure
+from corefcli.training.workspace import CHECKPOINT, check_folder
+
+if TYPE_CHECKING:
+    from corefcli.training.run import Run
+
+logger = logging.getLogger(__name__)
+
+
+def _setting(flag: str, help: str) -> Any:
+    return typer.Option(flag, help=help, case_sensitive=False, rich_help_panel="Overriding the recipe")
+
+
+def train(
+    data: Annotated[Path, typer.Option(readable=False, help="An annotated file, or a folder of them.")],
+    dev: Annotated[Path | None, typer.Option(readable=False, help="Dev documents, if they are not in --data.")] = None,
+    out: Annotated[Path, typer.Option(readable=False, help="The folder for the model.")] = Path("corefcli-model"),
+    recipe: Annotated[
+        Recipe | None, typer.Option(case_sensitive=False, help="default suits a CPU; paper is MEIC-DT as published.")
+    ] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Go on with the run in --out, if there is one.")] = False,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Discard the model in --out.")] = False,
+    device: DeviceOption = Device.AUTO,
+    encoding: Encoding = "utf-8",
+    name: Annotated[str | None, _setting("--encoder", "A Hugging Face encoder, by name or folder.")] = None,
+    layers: Annotated[int | None, _setting("--layers", "Use only this many of the encoder's first layers.")] = None,
+    frozen_layers: Annotated[int | None, _setting("--freeze-layers", "Never train this many of them.")] = None,
+    lora_rank: Annotated[
+        int | None, _setting("--lora-rank", "The adapters' rank; 0 trains the layers' weights.")
+    ] = None,
+    window: Annotated[int | None, _setting("--window", "Pieces in one pass of the encoder.")] = None,
+    max_entities: Annotated[int | None, _setting("--tau1", TAU1_HELP)] = None,
+    max_mentions: Annotated[int | None, _setting("--tau2", TAU2_HELP)] = None,
+    epochs: Annotated[int | None, _setting("--epochs", "Passes over the training data.")] = None,
+    max_steps: Annotated[int | None, _setting("--max-steps", "Stop after this many updates.")] = None,
+    patience: Annotated[int | None, _setting("--patience", "Stop after this many epochs with no gain on dev.")] = None,
+    head_epochs: Annotated[int | None, _setting("--head-epochs", "Epochs before the encoder starts to learn.")] = None,
+    seed: Annotated[int | None, _setting("--seed", "For weights, order, dropout and a random split.")] = None,
+    optimizer: Annotated[Optimizer | None, _setting("--optimizer", "The update rule.")] = None,
+    lr: Annotated[float | None, _setting("--lr", "The learning rate of the new layers.")] = None,
+    encoder_lr: Annotated[float | None, _setting("--encoder-lr", "The learning rate of the encoder.")] = None,
+    warmup: Annotated[float | None, _setting("--warmup", "The share of steps in which the rates rise.")] = None,
+    accumulation: Annotated[int | None, _setting("--accumulation", "Documents in one update.")] = None,
+    clip: Annotated[float | None, _setting("--clip", "The largest gradient norm; 0 is no limit.")] = None,
+    loss: Annotated[Loss | None, _setting("--loss", "The clusterer's loss.")] = None,
+    segment_words: Annotated[int | None, _setting("--segment-words", "Cut longer documents, to save memory.")] = None,
+) -> None:
+    """Train a MEIC-DT model, and keep the one that does best on the dev documents.
+
+    Example: corefcli train --data litbank/
+    """
+    arguments = dict(locals())
+    for key in ("data", "dev", "out", "resume", "overwrite", "device", "encoding"):
+        del arguments[key]
+    options = {key: value for key, value in arguments.items() if value is not None}
+    configure(options)  # a bad value is refused before anything slow
+    resuming = check_folder(out, resume, overwrite)
+    if resume and not resuming:
+        logger.info("There is no run to resume in %s, so a new one starts.", out)
+
+    run = _start(data, dev, out, options, resuming, device, encoding)
+    try:
+        _follow(run)
+    except KeyboardInterrupt:
+        logger.info("Interrupted. The same command with --resume goes on from the last checkpoint.")
+        raise
+    if run.out_of_patience:
+        logger.info("Stopped early: dev has not improved for %d epochs.", run.state.training.patience)
+    if best := run.state.best:
+        logger.info(
+            "The model in %s is from epoch %d, with %.2f CoNLL F1 on dev. To use it:", out, best.epoch, best.conll
+        )
+        print(f"corefcli predict in.conll out.conll --model {shlex.quote(str(out))}")
+
+
+def _start(
+    data: Path, dev: Path | None, out: Path, options: Options, resuming: bool, device: Device, encoding: str
+) -> "Run":
+    checkpoint = None
+    if resuming:
+        from corefcli.training.state import Checkpoint
+
+        checkpoint = Checkpoint.read(out / CHECKPOINT)
+        model, before = checkpoint.state.model, checkpoint.state.training
+        training = reconfigure(options, checkpoint.options, model, before)
+        if (training.epochs, training.max_steps) != (before.epochs, before.max_steps):
+            logger.warning("the run's length has changed, and with it the schedule of learning rates")
+    else:
+        model, training = configure(options)
+    corpus = load_corpus(data, dev, training.seed, encoding)
+
+    from corefcli.meic.torch_engine import choose_device
+    from corefcli.training.run import Run
+    from corefcli.training.state import RunState
+
+    if checkpoint:
+        state, options = replace(checkpoint.state, training=training), checkpoint.options
+    else:
+        state = RunState(replace(model, singletons=corpus.marks_singletons), training, corpus.digest)
+    chosen = choose_device(device)
+    run = Run(out, corpus, state, options, chosen, checkpoint)
+    logger.info("Data: %d training and %d dev documents (%s).", len(corpus.train), len(corpus.dev), corpus.method)
+    logger.info(
+        "Model: %s on %s, %s trained weights. It %s singletons, as the data does.",
+        *(model.encoder.name, chosen.type),
+        f"{sum(weight.numel() for weight in run.trainer.network.trained_weights().values()):,}",
+        "marks" if state.model.singletons else "leaves out",
+    )
+    if checkpoint:
+        logger.info("Resuming after step %d of %d.", state.step, run.trainer.total_steps)
+    return run
+
+
+def _follow(run: "Run") -> None:
+    from tqdm import tqdm
+
+    with tqdm(total=run.trainer.total_steps, initial=run.state.step, unit="step", disable=None, leave=False) as bar:
+        for progress in run.steps():
+            bar.set_postfix(loss=f"{progress.loss:.3f}", refresh=False)
+            bar.update()
+            if result := progress.result:
+                bar.write(
+                    f"epoch {result.epoch} (step {result.step}/{bar.total}): loss {result.loss:.3f}, dev CoNLL F1 "
+                    f"{result.conll:.2f} (MUC {result.muc:.2f}, B³ {result.bcub:.2f}, CEAF-φ4 {result.ceafe:.2f}, "
+                    f"mentions {result.mentions:.2f}){' *' if run.state.best is result else ''}",
+                    file=sys.stderr,
+                )

@@ -1,0 +1,180 @@
+"""The settings of a model and of a training run, and the named recipes that fill them in."""
+
+import dataclasses
+import math
+import types
+import typing
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, TypeVar
+
+from corefcli.errors import CorefError
+
+# Appendix C of MEIC-DT, which leaves out "it".
+ENGLISH_PRONOUNS = (
+    *("i", "me", "my", "mine", "myself", "you", "your", "yours", "yourself", "yourselves"),
+    *("he", "him", "his", "himself", "she", "her", "hers", "herself", "its", "itself"),
+    *("we", "us", "our", "ours", "ourselves", "they", "them", "their", "themselves", "that", "this"),
+)
+
+
+class Device(StrEnum):
+    AUTO = "auto"
+    CPU = "cpu"
+    CUDA = "cuda"
+    MPS = "mps"
+
+
+class Recipe(StrEnum):
+    DEFAULT = "default"
+    PAPER = "paper"
+
+
+class Optimizer(StrEnum):
+    ADAMW = "adamw"
+    ADAFACTOR = "adafactor"
+
+
+class Loss(StrEnum):
+    SOFTMAX = "softmax"  # over the cached entities and a fixed 0 for "new"
+    SIGMOID = "sigmoid"  # each entity by itself (equation 3)
+
+
+def check_range(name: str, value: float | None, low: float, high: float = math.inf) -> None:
+    if value is not None and not (low <= value <= high and math.isfinite(value)):
+        wanted = f"at least {low}" if high == math.inf else f"from {low} to {high}"
+        raise CorefError(f"{name} must be {wanted}, not {value}")
+
+
+def check_limits(max_entities: int | None, max_mentions: int | None) -> None:
+    check_range("--tau1 (entities in the cache)", max_entities, 1)
+    check_range("--tau2 (mentions kept for an entity: its first, its last and others)", max_mentions, 2)
+
+
+@dataclass(frozen=True)
+class EncoderConfig:
+    name: str  # a Hugging Face id, or an absolute path
+    layers: int | None = None  # how many of its first layers are used; None is all
+    frozen_layers: int | None = None  # how many of those are never trained; None is the first two fifths
+    lora_rank: int = 0  # 0 trains the other layers' own weights
+    window: int = 512  # pieces in one pass, special ones included
+    revision: str | None = None  # the hub commit that training used
+    fingerprint: str | None = None  # of the pretrained weights, which the stored ones only add to
+
+    def __post_init__(self) -> None:
+        check_range("--layers", self.layers, 1)
+        check_range("--freeze-layers", self.frozen_layers, 0)
+        check_range("--lora-rank", self.lora_rank, 0)
+        check_range("--window", self.window, 8)
+
+
+@dataclass(frozen=True)
+class ModelConfig:
+    encoder: EncoderConfig
+    max_entities: int = 50  # τ1
+    max_mentions: int = 30  # τ2
+    max_span_words: int = 30
+    width: int | None = 256  # of mentions in the clusterer; None is the encoder's
+    attention_heads: int = 8
+    feedforward_ratio: int = 2
+    pair_width: int = 128  # 0 gives the paper's clusterer, with no pair features
+    span_pooling: bool = True  # represent a mention by its inner words too
+    dropout: float = 0.2
+    loss: Loss = Loss.SOFTMAX
+    recall: bool = True  # whether a name brings an evicted entity back
+    singletons: bool = True  # whether entities of one mention are written
+    pronouns: tuple[str, ...] = ENGLISH_PRONOUNS
+
+    def __post_init__(self) -> None:
+        check_limits(self.max_entities, self.max_mentions)
+        for name in ("max_span_words", "width", "attention_heads", "feedforward_ratio"):
+            check_range(name, getattr(self, name), 1)
+        check_range("pair_width", self.pair_width, 0)
+        check_range("dropout", self.dropout, 0, 1)
+
+
+@dataclass(frozen=True)
+class TrainingConfig:
+    epochs: int = 11
+    max_steps: int | None = None
+    seed: int = 0
+    optimizer: Optimizer = Optimizer.ADAMW
+    encoder_lr: float = 5e-4
+    lr: float = 1e-3
+    weight_decay: float = 0.01
+    accumulation: int = 1  # documents in one step
+    clip: float = 1.0
+    warmup: float = 0.05  # share of the steps
+    head_epochs: int = 3  # at the start, in which only the new layers learn; at most a third of the run
+    patience: int = 5  # epochs without a better dev score
+    false_mentions: bool = True  # also cluster the extractor's wrong mentions, each as an entity of its own
+    segment_words: int = 5000  # longer documents are cut at sentence ends, which bounds a step's memory
+
+    def __post_init__(self) -> None:
+        for name in ("epochs", "max_steps", "accumulation", "patience", "segment_words"):
+            check_range("--" + name.replace("_", "-"), getattr(self, name), 1)
+        for name in ("seed", "head_epochs", "encoder_lr", "lr", "weight_decay", "clip"):
+            check_range("--" + name.replace("_", "-"), getattr(self, name), 0)
+        check_range("--warmup", self.warmup, 0, 1)
+
+
+RECIPES = {
+    Recipe.DEFAULT: (
+        ModelConfig(EncoderConfig("FacebookAI/roberta-base", layers=10, lora_rank=16)),
+        TrainingConfig(),
+    ),
+    Recipe.PAPER: (
+        ModelConfig(
+            EncoderConfig("microsoft/deberta-v3-base", frozen_layers=0),
+            width=None,
+            feedforward_ratio=4,
+            pair_width=0,
+            span_pooling=False,
+            dropout=0.1,
+            loss=Loss.SIGMOID,
+            recall=False,
+        ),
+        TrainingConfig(
+            epochs=300,
+            optimizer=Optimizer.ADAFACTOR,
+            encoder_lr=2e-5,
+            lr=3e-4,
+            weight_decay=0.0,
+            accumulation=4,
+            warmup=0.1,
+            head_epochs=0,
+            patience=30,
+            false_mentions=False,
+        ),
+    ),
+}
+
+T = TypeVar("T")
+
+
+def from_json(kind: type[T], value: Any, where: str) -> T:
+    """Build a dataclass from parsed JSON, refusing unknown keys, missing keys and values of the wrong type."""
+    return typing.cast(T, _convert(kind, value, where))
+
+
+def _convert(kind: Any, value: Any, where: str) -> Any:
+    origin, arguments = typing.get_origin(kind), typing.get_args(kind)
+    if origin is types.UnionType:
+        return None if value is None else _convert(arguments[0], value, where)
+    if origin is tuple:
+        if isinstance(value, list):
+            return tuple(_convert(arguments[0], item, where) for item in value)
+    elif isinstance(kind, type) and dataclasses.is_dataclass(kind):
+        if isinstance(value, Mapping):
+            fields = typing.get_type_hints(kind)
+            for fault, keys in (("unknown", value.keys() - fields.keys()), ("missing", fields.keys() - value.keys())):
+                if keys:
+                    raise CorefError(f"{fault} setting {where}.{min(keys)}")
+            return kind(**{key: _convert(fields[key], value[key], f"{where}.{key}") for key in fields})
+    elif issubclass(kind, StrEnum):
+        if value in list(kind):
+            return kind(value)
+    elif type(value) is kind or (kind is float and type(value) is int):
+        return value
+    raise CorefError(f"setting {where} cannot be {value!r}")

@@ -1,0 +1,89 @@
+"""The text encoder: a pretrained Transformer, cut to its first layers and partly frozen or adapted."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Self
+
+import torch
+from torch import Tensor, nn
+from transformers.pytorch_utils import Conv1D
+
+from corefcli.config import EncoderConfig
+from corefcli.errors import CorefError, ModelError
+from corefcli.meic.pieces import PieceSplitter
+from corefcli.meic.pretrained import load_pretrained
+
+
+class Encoder(nn.Module):
+    def __init__(self, config: EncoderConfig) -> None:
+        super().__init__()
+        pretrained = load_pretrained(config.name, config.revision)
+        if config.fingerprint not in (None, pretrained.fingerprint):
+            raise ModelError(
+                f"{config.name} is not the encoder that this model was trained with; "
+                "pass the one named in the model's config.json with --encoder"
+            )
+        self.model = pretrained.model
+        self.splitter = PieceSplitter(pretrained.tokenizer)
+        self.width: int = self.model.config.hidden_size
+
+        layers = self.layers
+        if (config.layers or config.frozen_layers) and not layers:
+            raise CorefError(f"the layers of {config.name} share weights; leave out --layers and --freeze-layers")
+        if config.layers is not None:
+            if config.layers > len(layers):
+                raise CorefError(f"--layers is {config.layers}, but {config.name} has only {len(layers)}")
+            del layers[config.layers :]
+            self.model.config.num_hidden_layers = config.layers
+        self.frozen_layers = (
+            2 * len(layers) // 5 if config.frozen_layers is None else min(config.frozen_layers, len(layers))
+        )
+        self.config = replace(
+            config,
+            name=config.name if pretrained.revision else str(Path(config.name).resolve()),
+            frozen_layers=self.frozen_layers,
+            window=min(config.window, pretrained.max_pieces),
+            revision=pretrained.revision,
+            fingerprint=pretrained.fingerprint,
+        )
+        self._choose_trained_weights()
+        self.eval()
+
+    @property
+    def layers(self) -> nn.ModuleList:
+        """The stack of Transformer layers, whatever the architecture calls it. Empty if they share weights."""
+        count = self.model.config.num_hidden_layers
+        stacks = (module for module in self.model.modules() if isinstance(module, nn.ModuleList))
+        return next((stack for stack in stacks if len(stack) == count), nn.ModuleList())
+
+    @property
+    def _tuned(self) -> nn.Module:
+        return self.layers[self.frozen_layers :] if self.frozen_layers else self.model
+
+    def _choose_trained_weights(self) -> None:
+        self.model.requires_grad_(False)
+        rank = self.config.lora_rank
+        if not rank:
+            self._tuned.requires_grad_(True)
+            return
+        import peft  # slow to import
+
+        linear = {module for module in self._tuned.modules() if isinstance(module, nn.Linear | Conv1D)}
+        if targets := [name for name, module in self.model.named_modules() if module in linear]:
+            adapters = peft.LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=targets)
+            peft.inject_adapter_in_model(adapters, self.model)
+
+    def train(self, mode: bool = True) -> Self:
+        """Dropout acts only where the encoder's own weights learn. On a CPU it would cost adapters much time."""
+        super().train(False)
+        if not self.config.lora_rank:
+            self._tuned.train(mode)
+        return self
+
+    def forward(self, pieces: Tensor, pooling: Tensor) -> Tensor:
+        """One window's (pieces,) and its (words, pieces) pooling matrix to (words, width)."""
+        device = pieces.device.type
+        mixed = device == "mps" or (device == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False))
+        with torch.autocast(device, torch.bfloat16, enabled=mixed):
+            states = self.model(input_ids=pieces[None]).last_hidden_state[0]
+        return pooling @ states.float()

@@ -1,0 +1,33 @@
+"""What the resolver needs of a model. Arrays go in and out as NumPy's, so the resolver itself needs no PyTorch."""
+
+from typing import Any, Protocol
+
+import numpy as np
+
+from corefcli.config import ModelConfig
+from corefcli.meic.pairs import Pairs
+from corefcli.meic.passages import Passage
+from corefcli.meic.pieces import PieceSplitter
+
+# Vectors that stay with the engine, on its device. The resolver only takes and assigns rows of them.
+Vectors = Any
+
+
+class Engine(Protocol):
+    config: ModelConfig
+    splitter: PieceSplitter
+
+    def encode(self, passage: Passage) -> np.ndarray:
+        """The states of the passage's words."""
+
+    def extract(self, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """See `MentionExtractor.forward`."""
+
+    def embed(self, states: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> tuple[Vectors, Vectors]:
+        """See `Clusterer.project`."""
+
+    def table(self, rows: int, like: Vectors) -> Vectors:
+        """Room for that many vectors."""
+
+    def link(self, asking: Vectors, asked: Vectors, pairs: Pairs) -> np.ndarray:
+        """A logit for each row of `pairs`, all of which are for the one mention in `asking`."""

@@ -1,0 +1,22 @@
+"""Entities and their mentions, as the cache holds them."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class Member(NamedTuple):
+    slot: int  # the row that holds the mention's vectors and traits
+    text: str  # its words in lower case, joined by single spaces
+    pronoun: bool
+    names: tuple[str, ...] = ()  # what it is looked up by, once its entity has been evicted
+
+
+@dataclass(eq=False, slots=True)
+class CachedEntity:
+    id: int
+    entry_step: int = 0  # when it came into the cache, new or recalled
+    last_step: int = 0
+    mention_count: int = 0  # all that it has had, kept or not
+    mentions_since_entry: int = 0  # `em`
+    remaining: int = 0  # `rm`: gold mentions still to come, known in training only
+    members: list[Member] = field(default_factory=list)

@@ -1,0 +1,54 @@
+"""The mention extractor (a start classifier and a biaffine end scorer), and the vector of a mention."""
+
+import torch
+from torch import Tensor, nn
+
+from corefcli.config import ModelConfig
+
+
+def _hidden_layer(inputs: int, width: int) -> nn.Module:
+    return nn.Sequential(nn.Linear(inputs, width), nn.GELU(), nn.LayerNorm(width))
+
+
+class MentionExtractor(nn.Module):
+    def __init__(self, config: ModelConfig, inputs: int, width: int) -> None:
+        super().__init__()
+        self.max_words = config.max_span_words
+        start_output = nn.Linear(width, 1)
+        self.start_classifier = nn.Sequential(_hidden_layer(inputs, width), start_output)
+        self.as_start = _hidden_layer(inputs, width)
+        self.as_end = _hidden_layer(inputs, width)
+        self.bilinear = nn.Linear(width, width)  # its bias is the biaffine's term in the end alone
+        self.by_length = nn.Linear(width, self.max_words)  # the term in the start alone, for each length
+        self.scale = width**-0.5
+        # Most words start no mention, and most spans are none.
+        nn.init.constant_(start_output.bias, -2)
+        nn.init.constant_(self.by_length.bias, -3)
+
+    def forward(self, states: Tensor) -> tuple[Tensor, Tensor]:
+        """(words, inputs) to start logits (words,) and end logits (words, max_words).
+
+        Element [i, k] of the second is for the k + 1 words from word i. It means nothing beyond the sentence's end.
+        """
+        starts, words = self.as_start(states), states.shape[0]
+        products = (self.bilinear(starts) * self.scale) @ self.as_end(states).T
+        last_words = torch.arange(words, device=states.device)[:, None] + torch.arange(self.max_words).to(states.device)
+        ends = products.gather(1, last_words.clamp(max=words - 1)) + self.by_length(starts)
+        return self.start_classifier(states).squeeze(1), ends
+
+
+class MentionEmbedder(nn.Module):
+    """FC(first word ⊕ last word), as in the paper. With `span_pooling`, an attention over all its words as well."""
+
+    def __init__(self, config: ModelConfig, inputs: int, width: int) -> None:
+        super().__init__()
+        self.attention = nn.Linear(inputs, 1, bias=False) if config.span_pooling else None
+        self.output = nn.Sequential(nn.Linear((3 if config.span_pooling else 2) * inputs, width), nn.LayerNorm(width))
+
+    def forward(self, states: Tensor, starts: Tensor, ends: Tensor) -> Tensor:
+        parts = [states.index_select(0, starts), states.index_select(0, ends - 1)]
+        if self.attention is not None:
+            positions = torch.arange(states.shape[0], device=states.device)
+            inside = (positions >= starts[:, None]) & (positions < ends[:, None])  # (mentions, words)
+            parts.append(torch.where(inside, self.attention(states).T, -torch.inf).softmax(1) @ states)
+        return self.output(torch.cat(parts, 1))

@@ -1,0 +1,98 @@
+"""Loading a Hugging Face encoder and its tokenizer, from the hub's cache, the hub or a folder."""
+
+import hashlib
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import torch
+import transformers
+from tokenizers import Tokenizer
+
+from corefcli.errors import ModelError, first_line
+
+logger = logging.getLogger(__name__)
+
+
+class Pretrained(NamedTuple):
+    model: Any
+    tokenizer: Tokenizer
+    max_pieces: int
+    revision: str | None
+    fingerprint: str
+
+
+def load_pretrained(name: str, revision: str | None) -> Pretrained:
+    """The network is touched only if the encoder is neither a folder nor already cached."""
+    is_folder = Path(name).is_dir()
+    if not is_folder and (Path(name).is_absolute() or name.startswith(".")):
+        raise ModelError(f"the encoder folder {name} does not exist; say where it is with --encoder DIR")
+    with _quiet_reports():
+        try:
+            return _load(name, revision, local=True)
+        except ModelError:
+            raise
+        except Exception as error:  # the hub, tokenizers and safetensors share no base class
+            if is_folder:
+                raise ModelError(f"cannot load the encoder in {name}: {first_line(error)}") from error
+        logger.info("Downloading the encoder %s, which happens once.", name)
+        try:
+            return _load(name, revision, local=False)
+        except ModelError:
+            raise
+        except Exception as error:
+            raise ModelError(
+                f"cannot get the encoder {name} ({first_line(error)}); check the name and the network, or run "
+                f"`hf download {name} --local-dir DIR` on another machine and pass --encoder DIR"
+            ) from error
+
+
+@contextmanager
+def _quiet_reports() -> Iterator[None]:
+    """Silence the table of unused weights: every encoder has some, and missing ones are checked here."""
+    reports = transformers.utils.logging
+    verbosity, bars = reports.get_verbosity(), reports.is_progress_bar_enabled()
+    reports.set_verbosity_error()
+    reports.disable_progress_bar()
+    try:
+        yield
+    finally:
+        reports.set_verbosity(verbosity)
+        if bars:
+            reports.enable_progress_bar()
+
+
+def _load(name: str, revision: str | None, local: bool) -> Pretrained:
+    where: dict[str, Any] = {"revision": revision, "local_files_only": local, "trust_remote_code": False}
+    config_file = transformers.utils.cached_file(name, "config.json", revision=revision, local_files_only=local)
+    model, report = transformers.AutoModel.from_pretrained(name, dtype=torch.float32, output_loading_info=True, **where)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(name, **where)
+    if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:  # transformers makes an empty one when files are missing
+        raise FileNotFoundError("it has no tokenizer files")
+    if not isinstance(getattr(tokenizer, "backend_tokenizer", None), Tokenizer):
+        raise ModelError(f"the encoder {name} has no tokenizer that the `tokenizers` library runs; choose another")
+    missing = sorted(key for key in report["missing_keys"] if not key.startswith(("pooler.", "decoder.")))
+    if missing:
+        raise ModelError(f"the encoder {name} lacks the weight {missing[0]}; download it again")
+    if model.config.is_encoder_decoder:
+        model = model.get_encoder()
+    if getattr(model, "pooler", None) is not None:
+        model.pooler = None
+
+    max_pieces = min(tokenizer.model_max_length, _positions(model))
+    commit = None if Path(name).is_dir() else Path(str(config_file)).parent.name
+    embeddings = model.get_input_embeddings().weight.detach()[:1024]
+    fingerprint = hashlib.sha256(embeddings.numpy().tobytes()).hexdigest()[:16]
+    return Pretrained(model, tokenizer.backend_tokenizer, max_pieces, commit, fingerprint)
+
+
+def _positions(model: Any) -> int:
+    limit = getattr(model.config, "max_position_embeddings", -1)
+    if limit <= 0:
+        return 2**31
+    # RoBERTa and its kin count positions from after the padding id.
+    table = getattr(getattr(model, "embeddings", None), "position_embeddings", None)
+    padding = getattr(table, "padding_idx", None)
+    return limit if padding is None else limit - padding - 1

@@ -1,0 +1,58 @@
+"""Runs a network for the resolver with PyTorch, on any device."""
+
+from collections.abc import Callable
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from corefcli.config import Device
+from corefcli.errors import CorefError
+from corefcli.meic.network import Network
+from corefcli.meic.pairs import Pairs
+from corefcli.meic.passages import Passage
+
+
+def choose_device(device: Device) -> torch.device:
+    available = {
+        Device.CUDA: torch.cuda.is_available(),
+        Device.MPS: torch.backends.mps.is_available(),
+        Device.CPU: True,
+    }
+    if device is Device.AUTO:
+        device = next(kind for kind, present in available.items() if present)
+    if not available[device]:
+        raise CorefError(
+            f"--device {device} was asked for, but PyTorch {torch.__version__} finds no such GPU; use --device cpu"
+        )
+    return torch.device(device.value)
+
+
+class TorchEngine:
+    def __init__(self, network: Network, encode: Callable[[Passage], Tensor] | None = None) -> None:
+        self.network = network
+        self.config = network.config
+        self.splitter = network.encoder.splitter
+        self._encode = encode or network.encode
+
+    @torch.no_grad()
+    def encode(self, passage: Passage) -> np.ndarray:
+        return self._encode(passage).cpu().numpy()
+
+    @torch.no_grad()
+    def extract(self, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        starts, ends = self.network.extractor(self.network.tensor(states))
+        return starts.cpu().numpy(), ends.cpu().numpy()
+
+    @torch.no_grad()
+    def embed(self, states: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> tuple[Tensor, Tensor]:
+        network = self.network
+        return network.clusterer.project(network.embedder(*map(network.tensor, (states, starts, ends))))
+
+    def table(self, rows: int, like: Tensor) -> Tensor:
+        return like.new_zeros(rows, like.shape[1])
+
+    @torch.no_grad()
+    def link(self, asking: Tensor, asked: Tensor, pairs: Pairs) -> np.ndarray:
+        indices = pairs._replace(row_mention=np.zeros_like(pairs.row_mention))
+        return self.network.clusterer(asking, asked, *map(self.network.tensor, indices)).cpu().numpy()

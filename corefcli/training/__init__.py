@@ -1,0 +1,1 @@
+"""Training: the data, the loop and what it stores."""

@@ -1,0 +1,47 @@
+"""From a recipe and the options that override it to a run's settings."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, fields, replace
+from pathlib import Path
+from typing import Any
+
+from corefcli.config import RECIPES, EncoderConfig, ModelConfig, Recipe, TrainingConfig
+from corefcli.errors import CorefError
+
+# Only the options that the user gave, by the names of the fields that they set.
+Options = Mapping[str, Any]
+
+_FLAGS = {"name": "encoder", "frozen_layers": "freeze-layers", "max_entities": "tau1", "max_mentions": "tau2"}
+_MAY_CHANGE = ("epochs", "max_steps", "patience")
+
+
+def _those_of(kind: type, options: Options) -> dict[str, Any]:
+    return {field.name: options[field.name] for field in fields(kind) if field.name in options}
+
+
+def configure(options: Options) -> tuple[ModelConfig, TrainingConfig]:
+    model, training = RECIPES[options.get("recipe", Recipe.DEFAULT)]
+    encoder = model.encoder
+    if options.get("name", encoder.name) != encoder.name:
+        encoder = replace(encoder, layers=None)  # the recipe's cut was chosen for its own encoder
+    encoder = replace(encoder, **_those_of(EncoderConfig, options))
+    return (
+        replace(model, encoder=encoder, **_those_of(ModelConfig, options)),
+        replace(training, **_those_of(TrainingConfig, options)),
+    )
+
+
+def reconfigure(options: Options, earlier: Options, model: ModelConfig, training: TrainingConfig) -> TrainingConfig:
+    """A resumed run's settings. Options need not be repeated, and only those that say when to stop may differ."""
+    settings = {"recipe": earlier.get("recipe", Recipe.DEFAULT), **asdict(model.encoder), **asdict(model)}
+    settings.update(asdict(training))
+    for key, value in options.items():
+        same = value in (settings[key], earlier.get(key)) or (
+            key == "name" and str(Path(value).resolve()) == settings[key]
+        )
+        if not same and key not in _MAY_CHANGE:
+            flag = _FLAGS.get(key, key.replace("_", "-"))
+            raise CorefError(
+                f"--{flag} is {value}, but the run to resume has {settings[key]}; leave it out, or use a new --out"
+            )
+    return replace(training, **{key: options[key] for key in _MAY_CHANGE if key in options})

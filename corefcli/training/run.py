@@ -1,0 +1,118 @@
+"""A training run: epochs, dev scores, the best model, early stopping and checkpoints."""
+
+import os
+import time
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import NamedTuple
+
+import torch
+
+from corefcli import __version__
+from corefcli.checkpoint.files import write_json
+from corefcli.checkpoint.model import save_network
+from corefcli.errors import CorefError
+from corefcli.meic.network import Network
+from corefcli.meic.resolver import Resolution
+from corefcli.meic.torch_engine import TorchEngine
+from corefcli.scoring import Match, Settings, score_documents
+from corefcli.training.corpus import Corpus
+from corefcli.training.examples import build_examples
+from corefcli.training.options import Options
+from corefcli.training.state import Checkpoint, EpochResult, RunState, write_checkpoint
+from corefcli.training.trainer import Trainer
+from corefcli.training.workspace import CHECKPOINT, LOG, clear_folder
+
+CHECKPOINT_SECONDS = 120
+
+
+class Progress(NamedTuple):
+    step: int
+    loss: float  # the mean over the epoch so far
+    result: EpochResult | None  # at the end of an epoch
+
+
+class Run:
+    def __init__(
+        self,
+        folder: Path,
+        corpus: Corpus,
+        state: RunState,
+        options: Options,
+        device: torch.device,
+        checkpoint: Checkpoint | None = None,
+    ) -> None:
+        if state.corpus_digest != corpus.digest:
+            raise CorefError(f"the run in {folder} began on other data; give the same --data and --dev, or a new --out")
+        if device.type == "cuda":  # or a resumed run would drift from an unbroken one
+            os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
+            torch.use_deterministic_algorithms(True, warn_only=True)
+        torch.manual_seed(state.training.seed)
+        network = Network(state.model).to(device)
+        self.state = replace(state, model=network.config)
+        examples = build_examples(
+            corpus.train, network.encoder.splitter, network.config.encoder.window, state.training.segment_words
+        )
+        self.trainer = Trainer(network, examples, state.training)
+        self._folder, self._corpus, self._options = folder, corpus, options
+        if checkpoint is None:
+            clear_folder(folder)
+            self._save_checkpoint()
+        else:
+            checkpoint.restore(network.trained_weights(), self.trainer.optimizer)
+        self._saved_at = time.monotonic()
+
+    @property
+    def out_of_patience(self) -> bool:
+        """The epochs before the encoder starts to learn do not count."""
+        best, results = self.state.best, self.state.results
+        since = max(best.step if best else 0, self.trainer.first_tuning_step)
+        return sum(result.step > since for result in results) >= self.state.training.patience
+
+    def steps(self) -> Iterator[Progress]:
+        trainer = self.trainer
+        while self.state.step < trainer.total_steps and not self.out_of_patience:
+            loss = trainer.take_step(self.state.step)
+            state = self.state = replace(self.state, step=self.state.step + 1, loss_sum=self.state.loss_sum + loss)
+            mean_loss = state.loss_sum / (state.step - (state.results[-1].step if state.results else 0))
+            result = None
+            if state.step % trainer.epoch_steps == 0 or state.step == trainer.total_steps:
+                result = self._finish_epoch(mean_loss)
+            # After the model: a kill between the two repeats some steps, which write the same model again.
+            if result or time.monotonic() - self._saved_at > CHECKPOINT_SECONDS:
+                self._save_checkpoint()
+            yield Progress(state.step, mean_loss, result)
+
+    def _finish_epoch(self, loss: float) -> EpochResult:
+        network, state = self.trainer.network, self.state
+        engine = TorchEngine(network, self.trainer.encode)
+        scores = score_documents(
+            ((document, Resolution(engine).annotate(document)) for document in self._corpus.dev),
+            Settings(match=Match.EXACT, singletons=network.config.singletons),
+        )
+        f1 = {name: scores.metrics[name].f1 for name in ("muc", "bcub", "ceafe", "mentions")}
+        epoch = -(-state.step // self.trainer.epoch_steps)
+        result = EpochResult(epoch, state.step, loss, scores.conll, **f1)
+        self.state = replace(state, loss_sum=0.0, results=(*state.results, result))
+        if self.state.best is result:
+            save_network(self._folder, network)
+        self._save_log()
+        return result
+
+    def _save_log(self) -> None:
+        log = {
+            "format_version": 1,
+            "corefcli": __version__,
+            "split": self._corpus.method,
+            "train_documents": len(self._corpus.train),
+            "dev_documents": [document.key for document in self._corpus.dev],
+            "training": asdict(self.state.training),
+            "epochs": [asdict(result) for result in self.state.results],
+        }
+        write_json(self._folder / LOG, log)
+
+    def _save_checkpoint(self) -> None:
+        weights = self.trainer.network.trained_weights()
+        write_checkpoint(self._folder / CHECKPOINT, self.state, self._options, weights, self.trainer.optimizer)
+        self._saved_at = time.monotonic()

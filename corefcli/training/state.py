@@ -1,0 +1,92 @@
+"""The training checkpoint: one file, replaced whole, with all that a killed run needs to go on."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import torch
+from torch import Tensor
+
+from corefcli.checkpoint.files import damaged
+from corefcli.checkpoint.tensors import assign, read_tensors, write_tensors
+from corefcli.config import ModelConfig, TrainingConfig, from_json
+from corefcli.errors import CorefError
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class EpochResult:
+    """Scores are F1 on the dev set, in percent."""
+
+    epoch: int
+    step: int
+    loss: float
+    conll: float
+    muc: float
+    bcub: float
+    ceafe: float
+    mentions: float
+
+
+@dataclass(frozen=True)
+class RunState:
+    model: ModelConfig
+    training: TrainingConfig
+    corpus_digest: str
+    step: int = 0  # how many are done
+    loss_sum: float = 0.0  # since the last result
+    results: tuple[EpochResult, ...] = ()
+
+    @property
+    def best(self) -> EpochResult | None:
+        return max(self.results, key=lambda result: result.conll, default=None)
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    path: Path
+    state: RunState
+    options: dict[str, Any]
+    tensors: dict[str, Tensor]
+    counters: dict[str, Any]  # the parts of the optimiser's state that are not tensors
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        tensors, header = read_tensors(path, FORMAT_VERSION)
+        try:
+            return cls(
+                path, from_json(RunState, header["state"], "state"), header["options"], tensors, header["counters"]
+            )
+        except (KeyError, CorefError) as error:
+            raise damaged(path, f"its header is wrong: {error}") from error
+
+    def restore(self, weights: Mapping[str, Tensor], optimizer: torch.optim.Optimizer) -> None:
+        assign(weights, {name: tensor for name, tensor in self.tensors.items() if "/" not in name}, self.path)
+        order = [weight for group in optimizer.param_groups for weight in group["params"]]
+        number = {id(weight): index for index, weight in enumerate(order)}
+        moments: dict[int, dict[str, Any]] = {}
+        for name, value in {**self.tensors, **self.counters}.items():
+            weight, _, key = name.partition("/")
+            if key:
+                moments.setdefault(number[id(weights[weight])], {})[key] = value
+        optimizer.load_state_dict({**optimizer.state_dict(), "state": moments})
+
+
+def write_checkpoint(
+    path: Path,
+    state: RunState,
+    options: Mapping[str, Any],
+    weights: Mapping[str, Tensor],
+    optimizer: torch.optim.Optimizer,
+) -> None:
+    moments = {
+        f"{name}/{key}": value
+        for name, weight in weights.items()
+        for key, value in optimizer.state.get(weight, {}).items()
+    }
+    tensors = {name: value for name, value in moments.items() if isinstance(value, Tensor)}
+    counters = {name: value for name, value in moments.items() if name not in tensors}
+    header = {"state": asdict(state), "options": dict(options), "counters": counters}
+    write_tensors(path, {**weights, **tensors}, FORMAT_VERSION, header)

@@ -1,0 +1,84 @@
+"""The optimisation of a network, one step at a time."""
+
+import math
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+
+import numpy as np
+import torch
+from transformers.optimization import Adafactor
+
+from corefcli.config import Optimizer, TrainingConfig
+from corefcli.errors import CorefError
+from corefcli.meic.network import Network
+from corefcli.meic.objective import Example, backpropagate
+from corefcli.training.reuse import ReusingEncoder
+
+
+class Trainer:
+    """A step's examples, dropout and learning rate follow from the seed and the step's number alone.
+
+    So the weights and the optimiser's state are all that a resumed run needs.
+    """
+
+    def __init__(self, network: Network, examples: Sequence[Example], config: TrainingConfig) -> None:
+        self.network = network
+        self.encode = ReusingEncoder(network)
+        self._examples = examples
+        self._config = config
+        self.epoch_steps = math.ceil(len(examples) / config.accumulation)
+        self.total_steps = min(config.epochs * self.epoch_steps, config.max_steps or 2**63)
+        # One scale for all documents, so that a mention counts the same in a short one as in a long one.
+        self._weight = len(examples) / max(1, sum(len(example.entities) for example in examples)) / config.accumulation
+
+        weights = network.trained_weights()
+        pretrained = [weight for name, weight in weights.items() if name.startswith("encoder.")]
+        new = [weight for name, weight in weights.items() if not name.startswith("encoder.")]
+        # Random new layers would send the encoder noise, and epochs on its remembered states cost little.
+        self.first_tuning_step = min(config.head_epochs * self.epoch_steps, self.total_steps // 3) if pretrained else 0
+        self._tunes_encoder = bool(pretrained)
+        groups = [{"params": new}, {"params": pretrained}]
+        self.optimizer: torch.optim.Optimizer
+        if config.optimizer is Optimizer.ADAFACTOR:
+            self.optimizer = Adafactor(
+                groups, config.lr, weight_decay=config.weight_decay, scale_parameter=False, relative_step=False
+            )
+        else:
+            self.optimizer = torch.optim.AdamW(groups, config.lr, (0.9, 0.98), weight_decay=config.weight_decay)
+
+    def take_step(self, step: int, stage: Callable[[str], AbstractContextManager[object]] = nullcontext) -> float:
+        """Take step number `step`, counted from 0, and give its loss for each mention."""
+        config = self._config
+        if self._tunes_encoder and step >= self.first_tuning_step:
+            self.encode.start_tuning()
+        self.network.train()
+        self.network.encoder.train(self.encode.tuning)
+        torch.manual_seed(int(np.random.default_rng([config.seed, 1, step]).integers(2**63)))
+        epoch, batch = divmod(step, self.epoch_steps)
+        order = np.random.default_rng([config.seed, 0, epoch]).permutation(len(self._examples))
+
+        loss = 0.0
+        for index in order[batch * config.accumulation :][: config.accumulation]:
+            part, self.cache = backpropagate(
+                self.network, self._examples[index], config, self._weight, self.encode, stage
+            )
+            loss += part
+        with stage("update"):
+            norm = torch.nn.utils.clip_grad_norm_(self.network.trained_weights().values(), config.clip or math.inf)
+            if not math.isfinite(loss + float(norm)):
+                raise CorefError(f"training diverged at step {step + 1}; start again with a lower --lr or --encoder-lr")
+            new, pretrained = self.optimizer.param_groups
+            new["lr"] = config.lr * self._schedule(step, 0)
+            pretrained["lr"] = config.encoder_lr * self._schedule(step, self.first_tuning_step)
+            self.optimizer.step()
+            self.optimizer.zero_grad()
+        self.network.eval()
+        return loss
+
+    def _schedule(self, step: int, first: int) -> float:
+        """A linear rise from step `first`, then a linear fall to the end."""
+        length = self.total_steps - first
+        if step < first:
+            return 0.0
+        rise = max(1, round(self._config.warmup * length))
+        return min((step - first + 1) / rise, (self.total_steps - step) / (length - rise + 1))
