@@ -33,5 +33,13 @@ def make_sentence(
     return Sentence(words, named, empty_nodes or {}, escapes)
 
 
+def empty_word(file: str, line: int) -> InputError:
+    return InputError(file, line, "the word's column is empty; fill it, with _ if the word is withheld")
+
+
+def quoted_line(file: str, line: int) -> InputError:
+    return InputError(file, line, "the line is in quotes, as a spreadsheet saves it; save it without quoting")
+
+
 def sentence_too_long(file: str, line: int) -> InputError:
     return InputError(file, line, f"a sentence of more than {MAX_SENTENCE_WORDS:,} words; mark the sentence ends")

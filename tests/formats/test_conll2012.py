@@ -72,6 +72,8 @@ def test_words_that_look_like_syntax(saved, row):
     [
         (conll("-", "(3", "-"), r":3: the bracket '\(3' is never closed"),
         (conll("-", "3)"), r":3: the bracket '3\)' was never opened"),
+        (conll('"(1)"'), ":2: the line is in quotes, as a spreadsheet"),
+        (conll("-").replace("\tw\t", "\t\t"), ":2: the word's column is empty"),
         (conll("NN"), ":2: 'NN' is not coreference"),
         (conll("-", "-").removesuffix("#end document\n"), ":3: the file ends inside the document from line 1"),
         (conll("-").removesuffix("#end document\n") + conll("-"), ":3: the document from line 1 is not ended"),

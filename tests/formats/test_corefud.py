@@ -56,7 +56,8 @@ def test_missing_declaration_is_assumed_with_a_warning(saved, caplog):
         (conllu("_").replace("\t0\t", "\t2\t"), ":3: HEAD is '2' in a sentence of 1 words; .* cut off"),
         (conllu("_") + "# sent_id = 2\n", ":5: the file ends before the words"),
         (conllu("Entity=(e1)").replace("\n1\t", "\n1-2\t"), ":3: Entity= on a multiword token"),
-        (conllu("_").replace("# global", '"# global'), ":2: a comment is in quotes, as a spreadsheet"),
+        (conllu("_").replace("# global", '"# global'), ":2: the line is in quotes, as a spreadsheet"),
+        (conllu("_").replace("\tw\t", "\t\t"), ":3: the word's column is empty"),
     ],
 )
 def test_faults(saved, text, message):

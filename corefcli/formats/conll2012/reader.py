@@ -6,7 +6,7 @@ from corefcli.document import Document, Entity, Format, Mention, Sentence, Span
 from corefcli.errors import InputError
 from corefcli.formats.conll2012 import syntax
 from corefcli.formats.lines import BOM, StrayLines, excerpt
-from corefcli.formats.sentences import MAX_SENTENCE_WORDS, make_sentence, sentence_too_long
+from corefcli.formats.sentences import MAX_SENTENCE_WORDS, empty_word, make_sentence, quoted_line, sentence_too_long
 
 
 def read_conll2012(lines: Iterable[str], file: str) -> Iterator[Document]:
@@ -92,6 +92,8 @@ class _DocumentParser:
             if (columns[-1] or columns[-2]) not in ("-", "_"):
                 self._read_cell(columns, number)
             forms.append(columns[word_column].strip(" "))
+            if not forms[-1]:
+                raise empty_word(self._file, number)
             speakers.append(columns[syntax.SPEAKER_COLUMN] if syntax.has_speaker(columns, word_column) else None)
             word_lines.append(len(lines) - 1)
             if len(forms) > MAX_SENTENCE_WORDS:
@@ -122,6 +124,8 @@ class _DocumentParser:
         if column is None or (cell := columns[column].strip()) in syntax.NO_MENTION:
             return
         brackets = syntax.parse_cell(cell)
+        if cell[0] == cell[-1] == '"':
+            raise quoted_line(self._file, number)
         if brackets is None:
             raise InputError(
                 self._file, number, f"{excerpt(cell)} is not coreference; the last column must be - or like (1|(2)|3)"

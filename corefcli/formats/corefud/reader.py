@@ -10,12 +10,12 @@ from corefcli.errors import InputError
 from corefcli.formats.corefud import syntax
 from corefcli.formats.corefud.mentions import MentionCollector
 from corefcli.formats.lines import BOM, StrayLines, excerpt
-from corefcli.formats.sentences import MAX_SENTENCE_WORDS, make_sentence, sentence_too_long
+from corefcli.formats.sentences import MAX_SENTENCE_WORDS, empty_word, make_sentence, quoted_line, sentence_too_long
 
 logger = logging.getLogger(__name__)
 
 _RANGE = re.compile(r"\d+-\d+")
-_EMPTY_NODE = re.compile(r"\d+\.\d+")
+_EMPTY_NODE = re.compile(r"\d+\.[1-9]\d*")
 
 
 @dataclass
@@ -53,8 +53,8 @@ def _blocks(lines: Iterable[str], file: str) -> Iterator[_Block]:
             block.lines.append(line)
             ended = bool(block.rows)
             continue
-        if text.startswith('"#'):
-            raise InputError(file, number, "a comment is in quotes, as a spreadsheet saves it; save without quoting")
+        if text.startswith(('"#', '"1"\t')):
+            raise quoted_line(file, number)
         is_comment = text[0] == "#"
         newdoc = syntax.NEWDOC.match(text) if is_comment else None
         if ended or (newdoc and (block.newdoc or block.rows)):
@@ -147,6 +147,8 @@ class _DocumentParser:
                 empty_nodes[len(forms)] = EmptyNode(id, _parse_deps(columns[syntax.DEPS]))
             if "Entity=" in columns[syntax.MISC]:
                 self._add_brackets(columns[syntax.MISC], line)
+            if not columns[syntax.FORM]:
+                raise empty_word(self._file, line)
             forms.append(columns[syntax.FORM])
             self._word_lines.append(len(self._lines) + index)
         self._mentions.end_sentence()
