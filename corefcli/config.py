@@ -26,6 +26,11 @@ class Device(StrEnum):
     MPS = "mps"
 
 
+class Backend(StrEnum):
+    TORCH = "torch"
+    ONNX = "onnx"
+
+
 class Recipe(StrEnum):
     DEFAULT = "default"
     PAPER = "paper"
@@ -41,15 +46,15 @@ class Loss(StrEnum):
     SIGMOID = "sigmoid"  # each entity by itself (equation 3)
 
 
-def check_range(name: str, value: float | None, low: float, high: float = math.inf) -> None:
+def _check_range(name: str, value: float | None, low: float, high: float = math.inf) -> None:
     if value is not None and not (low <= value <= high and math.isfinite(value)):
         wanted = f"at least {low}" if high == math.inf else f"from {low} to {high}"
         raise CorefError(f"{name} must be {wanted}, not {value}")
 
 
-def check_limits(max_entities: int | None, max_mentions: int | None) -> None:
-    check_range("--tau1 (entities in the cache)", max_entities, 1)
-    check_range("--tau2 (mentions kept for an entity: its first, its last and others)", max_mentions, 2)
+def _check_limits(max_entities: int | None, max_mentions: int | None) -> None:
+    _check_range("--tau1 (entities in the cache)", max_entities, 1)
+    _check_range("--tau2 (mentions kept for an entity: its first, its last and others)", max_mentions, 2)
 
 
 @dataclass(frozen=True)
@@ -63,10 +68,10 @@ class EncoderConfig:
     fingerprint: str | None = None  # of the pretrained weights, which the stored ones only add to
 
     def __post_init__(self) -> None:
-        check_range("--layers", self.layers, 1)
-        check_range("--freeze-layers", self.frozen_layers, 0)
-        check_range("--lora-rank", self.lora_rank, 0)
-        check_range("--window", self.window, 8)
+        _check_range("--layers", self.layers, 1)
+        _check_range("--freeze-layers", self.frozen_layers, 0)
+        _check_range("--lora-rank", self.lora_rank, 0)
+        _check_range("--window", self.window, 8)
 
 
 @dataclass(frozen=True)
@@ -87,11 +92,11 @@ class ModelConfig:
     pronouns: tuple[str, ...] = ENGLISH_PRONOUNS
 
     def __post_init__(self) -> None:
-        check_limits(self.max_entities, self.max_mentions)
+        _check_limits(self.max_entities, self.max_mentions)
         for name in ("max_span_words", "width", "attention_heads", "feedforward_ratio"):
-            check_range(name, getattr(self, name), 1)
-        check_range("pair_width", self.pair_width, 0)
-        check_range("dropout", self.dropout, 0, 1)
+            _check_range(name, getattr(self, name), 1)
+        _check_range("pair_width", self.pair_width, 0)
+        _check_range("dropout", self.dropout, 0, 1)
 
 
 @dataclass(frozen=True)
@@ -113,10 +118,24 @@ class TrainingConfig:
 
     def __post_init__(self) -> None:
         for name in ("epochs", "max_steps", "accumulation", "patience", "segment_words"):
-            check_range("--" + name.replace("_", "-"), getattr(self, name), 1)
+            _check_range("--" + name.replace("_", "-"), getattr(self, name), 1)
         for name in ("seed", "head_epochs", "encoder_lr", "lr", "weight_decay", "clip"):
-            check_range("--" + name.replace("_", "-"), getattr(self, name), 0)
-        check_range("--warmup", self.warmup, 0, 1)
+            _check_range("--" + name.replace("_", "-"), getattr(self, name), 0)
+        _check_range("--warmup", self.warmup, 0, 1)
+
+
+@dataclass(frozen=True)
+class LinkOptions:
+    """Choices made at prediction. None leaves one to the model."""
+
+    max_entities: int | None = None
+    max_mentions: int | None = None
+    recall: bool | None = None
+    threshold: float | None = None  # by default a link must only be likelier than a new entity
+
+    def __post_init__(self) -> None:
+        _check_limits(self.max_entities, self.max_mentions)
+        _check_range("--threshold", self.threshold, 0, 1)
 
 
 RECIPES = {

@@ -110,6 +110,13 @@ class Document:
         return replace(self, entities=tuple(entities), reannotated=True)
 
 
+class Text(NamedTuple):
+    """All that a resolver sees of a document. The sentences may be gone through only once."""
+
+    sentences: Iterable[Sentence]
+    mentions: Iterable[Mention] | None = None  # to be clustered as they are, instead of being found
+
+
 class Link(NamedTuple):
     """A resolver's decision on one mention. A document's links come by first word, outer mentions first."""
 

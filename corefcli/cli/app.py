@@ -8,12 +8,13 @@ from typing import Annotated
 import typer
 
 from corefcli import __version__
-from corefcli.cli import convert, score, train
+from corefcli.cli import convert, predict, score, train
 from corefcli.errors import CorefError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(convert.convert)
 app.command()(train.train)
+app.command()(predict.predict)
 app.command()(score.score)
 
 
@@ -61,7 +62,8 @@ def run(arguments: list[str]) -> int:
 def main() -> None:
     status = run(sys.argv[1:])
     try:
-        sys.stdout.flush()
+        if sys.stdout:  # None if the shell closed it
+            sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     sys.exit(status)

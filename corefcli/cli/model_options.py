@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from corefcli.config import Device
+from corefcli.config import Backend, Device
 
 Model = Annotated[
     str | None,
@@ -24,6 +24,19 @@ GoldMentions = Annotated[
 ]
 DeviceOption = Annotated[
     Device, typer.Option("--device", case_sensitive=False, help="auto takes a GPU if there is one.")
+]
+BackendOption = Annotated[
+    Backend | None,
+    typer.Option(
+        "--backend",
+        case_sensitive=False,
+        show_default="onnx on a CPU, torch on a GPU",
+        help="onnx is the fast CPU path, with an int8 encoder.",
+    ),
+]
+Recall = Annotated[
+    bool | None,
+    typer.Option("--recall/--no-recall", show_default="the model's", help="Let a name bring an evicted entity back."),
 ]
 
 TAU1_HELP = "τ1: the most entities in the cache."

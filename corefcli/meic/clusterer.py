@@ -74,9 +74,7 @@ class Clusterer(nn.Module):
         mention, query, own_value, own_score, mention_term = asking.index_select(0, row_mention).split(
             [width, width, width, heads, self.pair_width], 1
         )
-        key, value, member_term = (
-            part.index_select(0, pair_member) for part in asked.split([width, width, self.pair_width], 1)
-        )
+        key, value, member_term = asked.index_select(0, pair_member).split([width, width, self.pair_width], 1)
 
         scores = self._by_head(query.index_select(0, pair_row) * key).sum(2)  # (pairs, heads)
         if self.pair_terms is not None:

@@ -1,5 +1,6 @@
 """The text encoder: a pretrained Transformer, cut to its first layers and partly frozen or adapted."""
 
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Self
@@ -26,6 +27,7 @@ class Encoder(nn.Module):
         self.model = pretrained.model
         self.splitter = PieceSplitter(pretrained.tokenizer)
         self.width: int = self.model.config.hidden_size
+        self.padding: int = getattr(self.model.config, "pad_token_id", None) or 0
 
         layers = self.layers
         if (config.layers or config.frozen_layers) and not layers:
@@ -73,6 +75,15 @@ class Encoder(nn.Module):
             adapters = peft.LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=targets)
             peft.inject_adapter_in_model(adapters, self.model)
 
+    def merge_adapters(self) -> None:
+        """Add the adapters into the pretrained weights, which gives the same states sooner. It ends training."""
+        if self.config.lora_rank:
+            from peft.tuners.lora import LoraLayer
+
+            for module in self.modules():
+                if isinstance(module, LoraLayer) and not module.merged:
+                    module.merge()
+
     def train(self, mode: bool = True) -> Self:
         """Dropout acts only where the encoder's own weights learn. On a CPU it would cost adapters much time."""
         super().train(False)
@@ -81,9 +92,11 @@ class Encoder(nn.Module):
         return self
 
     def forward(self, pieces: Tensor, pooling: Tensor) -> Tensor:
-        """One window's (pieces,) and its (words, pieces) pooling matrix to (words, width)."""
+        """One window's (1, pieces) and its (words, pieces) pooling matrix to (words, width)."""
+        return pooling @ self.piece_states(pieces)[0]
+
+    def piece_states(self, pieces: Tensor, mask: Tensor | None = None) -> Tensor:
         device = pieces.device.type
         mixed = device == "mps" or (device == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False))
-        with torch.autocast(device, torch.bfloat16, enabled=mixed):
-            states = self.model(input_ids=pieces[None]).last_hidden_state[0]
-        return pooling @ states.float()
+        with torch.autocast(device, torch.bfloat16) if mixed else nullcontext():
+            return self.model(input_ids=pieces, attention_mask=mask).last_hidden_state.float()

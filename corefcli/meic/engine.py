@@ -1,6 +1,8 @@
 """What the resolver needs of a model. Arrays go in and out as NumPy's, so the resolver itself needs no PyTorch."""
 
-from typing import Any, Protocol
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -13,12 +15,23 @@ from corefcli.meic.pieces import PieceSplitter
 Vectors = Any
 
 
+# Wraps a named piece of work, so that a profiler can measure it.
+Stage = Callable[[str], AbstractContextManager[object]]
+
+
+class Encoded(NamedTuple):
+    passage: Passage
+    states: np.ndarray  # (words, encoder width)
+
+
 class Engine(Protocol):
+    backend: str
+    device: str
     config: ModelConfig
     splitter: PieceSplitter
 
-    def encode(self, passage: Passage) -> np.ndarray:
-        """The states of the passage's words."""
+    def encode(self, passages: Iterable[Passage | None]) -> Iterator[Encoded | None]:
+        """Each passage with its states, in order. None ends a document, and is passed on."""
 
     def extract(self, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """See `MentionExtractor.forward`."""

@@ -1,11 +1,10 @@
 """Incremental clustering at prediction: each mention joins the best of its candidates, or opens a new entity."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
-from corefcli.config import Loss, check_limits, check_range
+from corefcli.config import LinkOptions, Loss
 from corefcli.document import Link, Mention, Span
 from corefcli.meic.archive import Archive
 from corefcli.meic.cache import EntityCache, saes_inference
@@ -13,20 +12,6 @@ from corefcli.meic.engine import Engine, Vectors
 from corefcli.meic.entity import CachedEntity, Member
 from corefcli.meic.pairs import PairBuilder, Traits, describe
 from corefcli.meic.passages import Word
-
-
-@dataclass(frozen=True)
-class LinkOptions:
-    """None leaves a choice to the model."""
-
-    max_entities: int | None = None
-    max_mentions: int | None = None
-    recall: bool | None = None
-    threshold: float | None = None  # by default a link must only be likelier than a new entity
-
-    def __post_init__(self) -> None:
-        check_limits(self.max_entities, self.max_mentions)
-        check_range("--threshold", self.threshold, 0, 1)
 
 
 class Linker:

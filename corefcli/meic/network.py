@@ -1,17 +1,19 @@
 """All of MEIC-DT's layers, as one module."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
 
 from corefcli.config import ModelConfig
 from corefcli.errors import CorefError
 from corefcli.meic.clusterer import Clusterer
 from corefcli.meic.encoder import Encoder
 from corefcli.meic.extractor import MentionEmbedder, MentionExtractor
-from corefcli.meic.passages import Passage
+from corefcli.meic.passages import Passage, Window
 
 
 class Network(nn.Module):
@@ -41,5 +43,13 @@ class Network(nn.Module):
 
     def encode(self, passage: Passage) -> Tensor:
         """(words, encoder width)"""
-        parts = (self.encoder(self.tensor(window.pieces), self.tensor(window.pooling())) for window in passage.windows)
+        parts = (self.encoder(self.tensor(w.pieces[None]), self.tensor(w.pooling())) for w in passage.windows)
         return sum(parts, next(parts))
+
+    def encode_together(self, windows: Sequence[Window]) -> list[Tensor]:
+        """The word states of several windows, from one padded pass."""
+        pieces = [self.tensor(window.pieces) for window in windows]
+        padded = pad_sequence(pieces, batch_first=True, padding_value=self.encoder.padding)
+        mask = pad_sequence([torch.ones_like(row) for row in pieces], batch_first=True)
+        states = self.encoder.piece_states(padded, mask)
+        return [self.tensor(w.pooling()) @ row[: len(w.pieces)] for w, row in zip(windows, states, strict=True)]

@@ -1,7 +1,7 @@
 """The training loss of one document, and its gradients."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +13,7 @@ from corefcli.config import Loss, ModelConfig, TrainingConfig
 from corefcli.document import Span
 from corefcli.meic.cache import EntityCache, saes_training
 from corefcli.meic.clusterer import Clusterer
+from corefcli.meic.engine import Stage
 from corefcli.meic.history import Chunk, replay
 from corefcli.meic.network import Network
 from corefcli.meic.pairs import describe
@@ -36,7 +37,7 @@ def backpropagate(
     training: TrainingConfig,
     weight: float,
     encode: Callable[[Passage], Tensor],
-    stage: Callable[[str], AbstractContextManager[object]] = nullcontext,
+    stage: Stage = nullcontext,
 ) -> tuple[float, EntityCache]:
     """Add the gradient of `weight` times the summed loss to the network's. Gives that loss, and the cache's end."""
     words = example.words

@@ -2,53 +2,86 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import nullcontext
+from itertools import chain
+from typing import TypeVar
 
 import numpy as np
 
-from corefcli.document import Document, Entity, Link, Mention, Sentence, Span
-from corefcli.meic.engine import Engine
-from corefcli.meic.linker import Linker, LinkOptions
-from corefcli.meic.passages import Word, cut_passages
+from corefcli.config import LinkOptions
+from corefcli.document import Document, Entity, Link, Mention, Span, Text
+from corefcli.meic.engine import Encoded, Engine, Stage
+from corefcli.meic.linker import Linker
+from corefcli.meic.passages import Passage, Word, cut_passages
 from corefcli.meic.spans import choose_spans, reading_order
 
 STAGES = ("tokenize", "encode", "extract", "cluster")
 
+T = TypeVar("T")
 
-class Resolution:
-    """One document on its way through a model.
 
-    `stage` wraps each piece of work, by its name in `STAGES`. `advance` is told how many more words are done.
-    """
+class Resolver:
+    """`stage` wraps each piece of work, by its name in `STAGES`. `advance` is told how many more words are done."""
 
     def __init__(
         self,
         engine: Engine,
         options: LinkOptions | None = None,
-        stage: Callable[[str], AbstractContextManager[object]] = nullcontext,
+        stage: Stage = nullcontext,
         advance: Callable[[int], object] = lambda words: None,
     ) -> None:
-        self._engine = engine
-        self._config = engine.config
-        self._stage = stage
-        self._advance = advance
-        self.linker = Linker(engine, options or LinkOptions())
+        self.engine = engine
+        self.options = options or LinkOptions()
+        self.stage = stage
+        self.advance = advance
 
-    def annotate(self, document: Document, gold_mentions: bool = False) -> Document:
-        given = [mention for entity in document.entities for mention in entity.mentions] if gold_mentions else None
+    def annotate(self, document: Document) -> Document:
         entities: dict[int, list[Mention]] = {}
-        for link in self.links(document.sentences, given):
+        for link in chain.from_iterable(self.resolve([Text(document.sentences)])):
             entities.setdefault(link.entity, []).append(link.mention)
-        # Mentions that the user gave are all kept, even by a model that writes no singletons.
-        least = 1 if self._config.singletons or gold_mentions else 2
+        least = 1 if self.engine.config.singletons else 2
         return document.with_entities(Entity(tuple(found)) for found in entities.values() if len(found) >= least)
 
-    def links(self, sentences: Iterable[Sentence], given: Iterable[Mention] | None = None) -> Iterator[Link]:
-        """Find the mentions, unless they are `given`, and cluster them."""
-        waiting = None if given is None else deque(_in_reading_order(given))
+    def resolve(self, texts: Iterable[Text]) -> Iterator["Resolution"]:
+        """One resolution for each text, each to be exhausted before the next is taken. The engine may read ahead."""
+        begun: deque[Text] = deque()
+
+        def passages() -> Iterator[Passage | None]:
+            for text in texts:
+                begun.append(text)
+                yield from cut_passages(text.sentences, self.engine.splitter, self.engine.config.encoder.window)
+                yield None
+
+        encoded = self._timed("encode", self.engine.encode(self._timed("tokenize", passages())))
+        for first in encoded:
+            own = iter(lambda: next(encoded), None)
+            yield Resolution(self, () if first is None else chain([first], own), begun.popleft().mentions)
+
+    def _timed(self, name: str, items: Iterator[T]) -> Iterator[T]:
+        while True:
+            with self.stage(name):
+                try:
+                    item = next(items)
+                except StopIteration:
+                    return
+            yield item
+
+
+class Resolution:
+    """One document's links. The mentions are found, unless they are `given`."""
+
+    def __init__(self, resolver: Resolver, encoded: Iterable[Encoded], given: Iterable[Mention] | None) -> None:
+        self._resolver = resolver
+        self._engine = resolver.engine
+        self._encoded = encoded
+        self._given = given
+        self.linker = Linker(resolver.engine, resolver.options)
+
+    def __iter__(self) -> Iterator[Link]:
+        waiting = None if self._given is None else deque(_in_reading_order(self._given))
         mentions: list[Mention] = []
-        for offset, ready, words, states in self._stretches(sentences):
-            with self._stage("extract"):
+        for offset, ready, words, states in self._stretches():
+            with self._resolver.stage("extract"):
                 if waiting is None:
                     mentions = self._extract(offset, ready, words, states, mentions)
                 else:
@@ -56,30 +89,23 @@ class Resolution:
                     while waiting and waiting[0].span.start < offset + ready:
                         mentions.append(waiting.popleft())
             fresh = [mention for mention in mentions if mention.span.start >= offset]
-            with self._stage("cluster"):
+            with self._resolver.stage("cluster"):
                 links = self._cluster(fresh, offset, words, states) if fresh else []
-            self._advance(ready)
+            self._resolver.advance(ready)
             yield from links
 
-    def _stretches(self, sentences: Iterable[Sentence]) -> Iterator[tuple[int, int, list[Word], np.ndarray]]:
+    def _stretches(self) -> Iterator[tuple[int, int, list[Word], np.ndarray]]:
         """Encoded words from position `offset`, with every mention that starts in the first `ready` of them whole.
 
         Where a passage ends inside a sentence, its last words wait for the next one.
         """
-        passages = cut_passages(sentences, self._engine.splitter, self._config.encoder.window)
         offset = 0
         words: list[Word] = []
         states = np.empty(0)
-        while True:
-            with self._stage("tokenize"):
-                passage = next(passages, None)
-            if passage is None:
-                return
-            with self._stage("encode"):
-                encoded = self._engine.encode(passage)
+        for passage, encoded in self._encoded:
             states = np.concatenate([states, encoded]) if words else encoded
             words = words + passage.words
-            ready = len(words) - (0 if words[-1].words_left == 1 else self._config.max_span_words - 1)
+            ready = len(words) - (0 if words[-1].words_left == 1 else self._engine.config.max_span_words - 1)
             if ready > 0:
                 yield offset, ready, words, states
                 offset, words, states = offset + ready, words[ready:], states[ready:]

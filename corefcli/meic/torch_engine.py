@@ -1,6 +1,7 @@
 """Runs a network for the resolver with PyTorch, on any device."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 
 import numpy as np
 import torch
@@ -8,9 +9,12 @@ from torch import Tensor
 
 from corefcli.config import Device
 from corefcli.errors import CorefError
+from corefcli.meic.engine import Encoded
 from corefcli.meic.network import Network
 from corefcli.meic.pairs import Pairs
 from corefcli.meic.passages import Passage
+
+_GPU_BATCH = 16
 
 
 def choose_device(device: Device) -> torch.device:
@@ -29,15 +33,30 @@ def choose_device(device: Device) -> torch.device:
 
 
 class TorchEngine:
+    """`encode` stands in for the network's own, to reuse states. It is given one passage at a time."""
+
+    backend = "torch"
+
     def __init__(self, network: Network, encode: Callable[[Passage], Tensor] | None = None) -> None:
         self.network = network
+        self.device = network.device.type
+        # A CPU gains nothing from a batch, and would pay for its padding.
+        self.batch_size = 1 if self.device == "cpu" or encode else _GPU_BATCH
         self.config = network.config
         self.splitter = network.encoder.splitter
         self._encode = encode or network.encode
 
+    def encode(self, passages: Iterable[Passage | None]) -> Iterator[Encoded | None]:
+        remaining = iter(passages)
+        while batch := list(islice(remaining, self.batch_size)):
+            states = iter(self._encode_batch([passage for passage in batch if passage]))
+            yield from (passage and Encoded(passage, next(states).cpu().numpy()) for passage in batch)
+
     @torch.no_grad()
-    def encode(self, passage: Passage) -> np.ndarray:
-        return self._encode(passage).cpu().numpy()
+    def _encode_batch(self, passages: list[Passage]) -> list[Tensor]:
+        if len(passages) > 1 and all(len(passage.windows) == 1 for passage in passages):
+            return self.network.encode_together([passage.windows[0] for passage in passages])
+        return [self._encode(passage) for passage in passages]
 
     @torch.no_grad()
     def extract(self, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

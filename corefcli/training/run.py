@@ -14,7 +14,7 @@ from corefcli.checkpoint.files import write_json
 from corefcli.checkpoint.model import save_network
 from corefcli.errors import CorefError
 from corefcli.meic.network import Network
-from corefcli.meic.resolver import Resolution
+from corefcli.meic.resolver import Resolver
 from corefcli.meic.torch_engine import TorchEngine
 from corefcli.scoring import Match, Settings, score_documents
 from corefcli.training.corpus import Corpus
@@ -86,9 +86,9 @@ class Run:
 
     def _finish_epoch(self, loss: float) -> EpochResult:
         network, state = self.trainer.network, self.state
-        engine = TorchEngine(network, self.trainer.encode)
+        resolver = Resolver(TorchEngine(network, self.trainer.encode))
         scores = score_documents(
-            ((document, Resolution(engine).annotate(document)) for document in self._corpus.dev),
+            ((document, resolver.annotate(document)) for document in self._corpus.dev),
             Settings(match=Match.EXACT, singletons=network.config.singletons),
         )
         f1 = {name: scores.metrics[name].f1 for name in ("muc", "bcub", "ceafe", "mentions")}

@@ -1,8 +1,8 @@
 """The optimisation of a network, one step at a time."""
 
 import math
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Sequence
+from contextlib import nullcontext
 
 import numpy as np
 import torch
@@ -10,6 +10,7 @@ from transformers.optimization import Adafactor
 
 from corefcli.config import Optimizer, TrainingConfig
 from corefcli.errors import CorefError
+from corefcli.meic.engine import Stage
 from corefcli.meic.network import Network
 from corefcli.meic.objective import Example, backpropagate
 from corefcli.training.reuse import ReusingEncoder
@@ -46,7 +47,7 @@ class Trainer:
         else:
             self.optimizer = torch.optim.AdamW(groups, config.lr, (0.9, 0.98), weight_decay=config.weight_decay)
 
-    def take_step(self, step: int, stage: Callable[[str], AbstractContextManager[object]] = nullcontext) -> float:
+    def take_step(self, step: int, stage: Stage = nullcontext) -> float:
         """Take step number `step`, counted from 0, and give its loss for each mention."""
         config = self._config
         if self._tunes_encoder and step >= self.first_tuning_step:

@@ -1,0 +1,82 @@
+"""The `predict` command."""
+
+from collections.abc import Iterable, Iterator
+from typing import Annotated
+
+import typer
+
+from corefcli.cli.model_options import (
+    TAU1_HELP,
+    TAU2_HELP,
+    BackendOption,
+    DeviceOption,
+    EncoderFolder,
+    GoldMentions,
+    Model,
+    Recall,
+)
+from corefcli.cli.options import Encoding, FromFormat, InputPath, OutputPath, Strict, ToFormat
+from corefcli.config import Device, LinkOptions
+from corefcli.document import Link, Text
+
+
+def predict(
+    source: InputPath,
+    target: OutputPath = None,
+    model: Model = None,
+    tau1: Annotated[int | None, typer.Option(help=TAU1_HELP, show_default="the model's: 50")] = None,
+    tau2: Annotated[int | None, typer.Option(help=TAU2_HELP, show_default="the model's: 30")] = None,
+    recall: Recall = None,
+    threshold: Annotated[
+        float | None,
+        typer.Option(
+            help="Make only links with a higher probability than this, from 0 to 1.",
+            show_default="likelier than a new entity",
+        ),
+    ] = None,
+    gold_mentions: GoldMentions = False,
+    device: DeviceOption = Device.AUTO,
+    backend: BackendOption = None,
+    encoder: EncoderFolder = None,
+    source_format: FromFormat = None,
+    target_format: ToFormat = None,
+    encoding: Encoding = "utf-8",
+    strict: Strict = False,
+) -> None:
+    """Resolve coreference in plain text, CoNLL-2012, CorefUD or jsonlines.
+
+    \b
+    Examples:
+      corefcli predict in.conll out.conll --tau1 50 --tau2 30
+      corefcli predict novel.txt novel.jsonl
+      echo "Ann saw her brother." | corefcli predict -
+    """
+    options = LinkOptions(tau1, tau2, recall, threshold)
+
+    from tqdm import tqdm
+
+    from corefcli.checkpoint.folder import locate, read_config
+    from corefcli.formats import annotate
+    from corefcli.loading import load_engine
+    from corefcli.meic.resolver import Resolver
+
+    folder = locate(model)
+    config = read_config(folder, encoder)
+
+    def resolve(texts: Iterable[Text]) -> Iterator[Iterable[Link]]:
+        engine = load_engine(folder, config, device, backend)
+        with tqdm(unit=" words", unit_scale=True, disable=None, leave=False, delay=1) as bar:
+            yield from Resolver(engine, options, advance=bar.update).resolve(texts)
+
+    annotate(
+        source,
+        target,
+        resolve,
+        gold_mentions=gold_mentions,
+        # Mentions that the user gave are all kept, even by a model that writes no singletons.
+        singletons=config.singletons or gold_mentions,
+        source_format=source_format,
+        target_format=target_format,
+        encoding=encoding,
+        strict=strict,
+    )

@@ -1,0 +1,91 @@
+"""Runs an exported network for the resolver. Imports neither PyTorch nor transformers."""
+
+import os
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+import psutil
+from tokenizers import Tokenizer
+
+from corefcli.config import ModelConfig
+from corefcli.meic.engine import Encoded
+from corefcli.meic.pairs import Pairs
+from corefcli.meic.passages import Passage
+from corefcli.meic.pieces import PieceSplitter
+
+TOKENIZER = "tokenizer.json"
+
+
+def usable_cores() -> int:
+    """OMP_NUM_THREADS limits this engine as it does PyTorch."""
+    limit = os.environ.get("OMP_NUM_THREADS", "")
+    if limit.isdecimal() and int(limit):
+        return int(limit)
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(allowed, psutil.cpu_count(logical=False) or allowed)
+
+
+class Graph:
+    def __init__(self, path: Path, threads: int = 1) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        options.log_severity_level = 4  # faults come as exceptions
+        options.enable_mem_pattern = False  # it keeps a plan for every input shape it meets
+        options.add_session_config_entry("session.force_spinning_stop", "1")
+        self._session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+        self._names = [argument.name for argument in self._session.get_inputs()]
+
+    def __call__(self, *arrays: np.ndarray) -> list[np.ndarray]:
+        return self._session.run(None, {name: arrays[int(name.removeprefix("input"))] for name in self._names})
+
+
+class OnnxEngine:
+    backend = "onnx"
+    device = "cpu"
+
+    def __init__(self, folder: Path, config: ModelConfig) -> None:
+        self.config = config
+        self.splitter = PieceSplitter(Tokenizer.from_file(str(folder / TOKENIZER)))
+        cores = usable_cores()
+        self._workers = int(os.environ.get("W", min(cores, 2)))
+        self._encoder = Graph(folder / "encoder.onnx", int(os.environ.get("T", -(-cores // self._workers))))
+        self._extractor, self._embedder, self._clusterer = (
+            Graph(folder / f"{name}.onnx") for name in ("extractor", "embedder", "clusterer")
+        )
+
+    def encode(self, passages: Iterable[Passage | None]) -> Iterator[Encoded | None]:
+        """The next passages are encoded while this one is clustered, which keeps every core busy.
+
+        It reads no further than a document's end, so that in a pipe each result comes without waiting for the next.
+        """
+        pending: deque[Future[Encoded]] = deque()
+        with ThreadPoolExecutor(self._workers) as pool:
+            for passage in passages:
+                if passage is not None:
+                    pending.append(pool.submit(self._encode, passage))
+                while len(pending) > (0 if passage is None else self._workers):
+                    yield pending.popleft().result()
+                if passage is None:
+                    yield None
+
+    def _encode(self, passage: Passage) -> Encoded:
+        parts = (self._encoder(window.pieces[None], window.pooling())[0] for window in passage.windows)
+        return Encoded(passage, sum(parts, next(parts)))
+
+    def extract(self, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        starts, ends = self._extractor(states)
+        return starts, ends
+
+    def embed(self, states: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        asking, asked = self._embedder(states, starts, ends)
+        return asking, asked
+
+    def table(self, rows: int, like: np.ndarray) -> np.ndarray:
+        return np.zeros((rows, like.shape[1]), like.dtype)
+
+    def link(self, asking: np.ndarray, asked: np.ndarray, pairs: Pairs) -> np.ndarray:
+        return self._clusterer(asking, asked, np.zeros_like(pairs.row_mention), *pairs[1:])[0]

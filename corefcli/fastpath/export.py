@@ -1,0 +1,127 @@
+"""Exports a network's own modules to ONNX, and checks the result against them."""
+
+import io
+import logging
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from pathlib import Path
+
+import numpy as np
+import onnx
+import torch
+from onnxruntime.quantization import QuantType, quantize_dynamic
+from torch import Tensor, nn
+from torch.export import Dim
+
+from corefcli.fastpath.engine import TOKENIZER, Graph
+from corefcli.meic.network import Network
+from corefcli.meic.pairs import FEATURE_COUNT
+
+_LEAST_COSINE = 0.95  # between int8 and fp32 word states
+_SAMPLE = "When Mrs. Hale came home, her brother told her that he had sold the old house by the river to a stranger. "
+
+
+class _Embedder(nn.Module):
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        self.embedder, self.clusterer = network.embedder, network.clusterer
+
+    def forward(self, states: Tensor, starts: Tensor, ends: Tensor) -> tuple[Tensor, Tensor]:
+        return self.clusterer.project(self.embedder(states, starts, ends))
+
+
+def export_network(network: Network, folder: Path) -> None:
+    """Raises whatever the exporter does, or ValueError if the export is unfaithful."""
+    network.encoder.splitter.tokenizer.save(str(folder / TOKENIZER))
+    modules = {
+        "encoder": network.encoder,
+        "extractor": network.extractor,
+        "embedder": _Embedder(network),
+        "clusterer": network.clusterer,
+    }
+    free = Dim.DYNAMIC
+    shapes = {
+        "encoder": ({1: free}, {0: free, 1: free}),
+        "extractor": ({0: free},),
+        "embedder": ({0: free},) * 3,
+        "clusterer": (None, *({0: free},) * 5),
+    }
+    with torch.no_grad(), _silence():
+        # Checked on other sizes than it was traced on, in case a size was taken for a constant.
+        traced, *checked = (_inputs(network, size) for size in (24, 2, network.config.encoder.window))
+        for name, module in modules.items():
+            path = folder / f"{name}.onnx"
+            names = [f"input{index}" for index in range(len(traced[name]))]
+            program = torch.onnx.export(
+                module.eval(), traced[name], input_names=names, dynamic_shapes=shapes[name], dynamo=True, verbose=False
+            )
+            assert program is not None
+            if module is network.encoder:
+                _quantize(program.model_proto, path)
+            else:
+                program.save(path)
+            del program
+            _check(name, module, Graph(path), [inputs[name] for inputs in checked])
+
+
+def _inputs(network: Network, size: int) -> dict[str, tuple[Tensor, ...]]:
+    splitter = network.encoder.splitter
+    room = network.config.encoder.window - len(splitter.prefix) - len(splitter.suffix)
+    text = (list(splitter.split(_SAMPLE)) * size)[: min(size, room)]
+    pieces = torch.tensor([splitter.prefix + text + splitter.suffix])
+    pooling = torch.eye(pieces.shape[1])[len(splitter.prefix) :][: len(text) - 1].clone()
+    states = network.encoder(pieces, pooling)
+    starts = torch.arange(0, len(states), 2)
+    asking, asked = _Embedder(network)(states, starts, starts + 1)
+    rows = torch.arange(len(asked) + 3) // 2
+    features = torch.arange(FEATURE_COUNT).repeat(len(rows), 1)
+    row_mention = torch.zeros(int(rows[-1]) + 1, dtype=torch.int64)
+    return {
+        "encoder": (pieces, pooling),
+        "extractor": (states,),
+        "embedder": (states, starts, starts + 1),
+        "clusterer": (asking[:1].clone(), asked, row_mention, rows, torch.arange(len(rows)) % len(asked), features),
+    }
+
+
+def _quantize(model: onnx.ModelProto, path: Path) -> None:
+    # The exporter's notes of shapes are stale for transposed weights, and the quantizer infers its own.
+    del model.graph.value_info[:]
+    # Seven bits, because processors without VNNI saturate on sums of full 8-bit products.
+    quantize_dynamic(
+        model,
+        path,
+        op_types_to_quantize=["MatMul"],
+        per_channel=True,
+        reduce_range=True,
+        weight_type=QuantType.QInt8,
+        use_external_data_format=True,
+    )
+
+
+def _check(name: str, module: nn.Module, graph: Graph, samples: Sequence[tuple[Tensor, ...]]) -> None:
+    for inputs in samples:
+        outputs = module(*inputs)
+        found = graph(*(tensor.numpy() for tensor in inputs))
+        for ours, theirs in zip(outputs if isinstance(outputs, tuple) else [outputs], found, strict=True):
+            if name == "encoder":
+                faithful = bool(torch.cosine_similarity(ours, torch.from_numpy(theirs)).mean() > _LEAST_COSINE)
+            else:
+                faithful = np.allclose(ours.numpy(), theirs, rtol=1e-3, atol=1e-3)
+            if not faithful:
+                raise ValueError(f"the exported {name} gives other results")
+
+
+@contextmanager
+def _silence() -> Iterator[None]:
+    """The exporter and the quantizer talk through warnings, logging and print. None of it is for our users."""
+    root = logging.getLogger()
+    disabled, handlers = root.manager.disable, root.handlers[:]
+    logging.disable(logging.CRITICAL)
+    try:
+        with warnings.catch_warnings(action="ignore"), redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+            yield
+    finally:
+        logging.disable(disabled)
+        root.handlers[:] = handlers

@@ -1,0 +1,1 @@
+"""Time and memory of prediction and training, stage by stage."""
