@@ -14,6 +14,7 @@ class Format(StrEnum):
     CONLL2012 = "conll2012"
     COREFUD = "corefud"
     JSONLINES = "jsonlines"
+    TEXT = "text"  # can be read, and not written
 
 
 class Span(NamedTuple):
@@ -86,6 +87,7 @@ class Source:
     format: Format
     file: str
     line: int
+    after: str = field(default="", kw_only=True)  # the lines that follow, and belong to no document
 
 
 @dataclass(frozen=True)

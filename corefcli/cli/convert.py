@@ -12,7 +12,7 @@ def convert(
     encoding: Encoding = "utf-8",
     strict: Strict = False,
 ) -> None:
-    """Convert between CoNLL-2012, CorefUD and jsonlines.
+    """Convert between CoNLL-2012, CorefUD and jsonlines, or split plain text into words.
 
     The same format gives the same bytes. Whatever another format cannot hold is counted in one warning.
 
@@ -25,7 +25,6 @@ def convert(
     transform(
         source,
         target,
-        lambda document: document,
         source_format=source_format,
         target_format=target_format,
         encoding=encoding,

@@ -1,11 +1,25 @@
 """Arguments and options that several commands share."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from corefcli.document import Format
+
+_ANNOTATED_FORMATS = [format for format in Format if format is not Format.TEXT]
+_FROM_HELP = "The input's format. By default it is recognised from content."
+
+
+def _format_option(name: str, choices: Sequence[Format], help: str) -> Any:
+    def parse(value: str) -> Format:
+        if value.lower() not in choices:
+            raise typer.BadParameter(f"{value!r} is not one of {', '.join(choices)}.")
+        return Format(value.lower())
+
+    return typer.Option(name, parser=parse, metavar="FORMAT", help=f"{help} One of {', '.join(choices)}.")
+
 
 # readable=False leaves an unreadable path to the readers and writers, which report it in one line.
 InputPath = Annotated[
@@ -17,14 +31,14 @@ OutputPath = Annotated[
         metavar="OUT", readable=False, show_default=False, help="A file or a folder. Standard output if - or omitted."
     ),
 ]
-FromFormat = Annotated[
-    Format | None,
-    typer.Option("--from", case_sensitive=False, help="The input's format. By default it is recognised from content."),
-]
+FromFormat = Annotated[Format | None, _format_option("--from", list(Format), _FROM_HELP)]
+FromAnnotatedFormat = Annotated[Format | None, _format_option("--from", _ANNOTATED_FORMATS, _FROM_HELP)]
 ToFormat = Annotated[
     Format | None,
-    typer.Option(
-        "--to", case_sensitive=False, help="The output's format. By default OUT's suffix decides, or else the input."
+    _format_option(
+        "--to",
+        _ANNOTATED_FORMATS,
+        "The output's format. By default OUT's suffix decides, or else the input; plain text gives jsonlines.",
     ),
 ]
 Encoding = Annotated[str, typer.Option("--encoding", help="The input's text encoding. Output is always UTF-8.")]

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from corefcli import __version__
-from corefcli.cli.options import Encoding, FromFormat
+from corefcli.cli.options import Encoding, FromAnnotatedFormat
 from corefcli.cli.score_report import Report, print_json, print_tables
 from corefcli.document import Document, Format
 from corefcli.errors import CorefError
@@ -39,7 +39,7 @@ def score(
         ),
     ] = False,
     strict: Annotated[bool, typer.Option("--strict", help="Refuse, instead of warning, if the words differ.")] = False,
-    from_format: FromFormat = None,
+    from_format: FromAnnotatedFormat = None,
     encoding: Encoding = "utf-8",
     match: Annotated[
         Match | None,

@@ -39,9 +39,9 @@ def as_plain_spans(document: Document, losses: Losses) -> Document:
             else:
                 losses[Loss.HEAD] += head not in (None, span.start)
                 taken.add(span)
-                mentions.append(Mention((span,)))
+                mentions.append(replace(mention, parts=(span,), head=None))
         if mentions:
-            entities.append(Entity(tuple(sorted(mentions, key=_order))))
+            entities.append(Entity(tuple(sorted(mentions, key=_order)), entity.id))
     return replace(document, sentences=tuple(map(_without_empty_nodes, document.sentences)), entities=tuple(entities))
 
 

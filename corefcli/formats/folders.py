@@ -1,25 +1,58 @@
-"""Finding the coreference files in a tree of folders."""
+"""Finding the coreference files, or the plain texts, in a tree of folders."""
 
 import logging
-from collections.abc import Iterator
+import os
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from pathlib import Path
 
 from corefcli.document import Format
 from corefcli.errors import InputError
-from corefcli.formats.lines import BOM, read_lines, unreadable
-from corefcli.formats.recognition import format_of_content, format_of_name
+from corefcli.formats.lines import BOM, read_fragments, rest_of_line, unreadable
+from corefcli.formats.recognition import format_of_content, format_of_name, has_text_suffix
 
 logger = logging.getLogger(__name__)
 
 # Manuals and programs quote the formats, and editors leave copies of the files that they change.
 _NEVER_DATA = (".md", ".rst", ".html", ".tex", ".py", ".ipynb", ".pl", ".pm", ".sh", ".bak", ".orig", "~")
+# A file in an unexpected encoding is found with this one, and reported when it is read.
+_ANY_BYTES = "latin-1"
+_NEVER_TEXTS = ("README", "LICENSE", "LICENCE", "COPYING")
 
 
 def find_files(folder: Path) -> list[Path]:
     """The files under `folder` whose name or content shows a coreference format, sorted."""
+    return _find(folder, _is_coreference_file)
+
+
+def find_texts(folder: Path) -> list[Path]:
+    """The .txt files under `folder` that hold no coreference format, sorted."""
+    return _find(
+        folder,
+        lambda path: (
+            has_text_suffix(path)
+            and not path.name.upper().startswith((".", *_NEVER_TEXTS))
+            and holds_plain_text(path, None)
+        ),
+    )
+
+
+def holds_plain_text(path: Path, format: Format | None) -> bool:
+    """Whether the file will be read as plain text. A pipe cannot be looked into, so its name decides."""
+    if format or format_of_name(path):
+        return format is Format.TEXT
+    if not os.path.isfile(path):  # noqa: PTH113
+        return has_text_suffix(path)
     try:
-        return sorted(_walk(folder, visited=set()))
+        with closing(read_fragments(path, _ANY_BYTES)) as fragments:
+            return format_of_content(fragments)[0] is None
+    except InputError:
+        return has_text_suffix(path)
+
+
+def _find(folder: Path, wanted: Callable[[Path], bool]) -> list[Path]:
+    try:
+        return sorted(filter(wanted, _walk(folder, visited=set())))
     except OSError as error:
         raise unreadable(str(error.filename or folder), error) from None
 
@@ -27,27 +60,32 @@ def find_files(folder: Path) -> list[Path]:
 def _walk(folder: Path, visited: set[Path]) -> Iterator[Path]:
     visited.add(folder.resolve())
     for path in sorted(folder.iterdir()):
-        if path.is_dir():
-            if not path.name.startswith((".", "__MACOSX")) and path.resolve() not in visited:
-                yield from _walk(path, visited)
-        elif path.name.startswith("."):
-            if format_of_name(path):
-                logger.warning("%s: passed over because it is hidden", path)
-        elif format_of_name(path) or _holds_coreference(path):
+        if not path.is_dir():
             yield path
+        elif not path.name.startswith((".", "__MACOSX")) and path.resolve() not in visited:
+            yield from _walk(path, visited)
+
+
+def _is_coreference_file(path: Path) -> bool:
+    if not path.name.startswith("."):
+        return bool(format_of_name(path)) or _holds_coreference(path)
+    if format_of_name(path):
+        logger.warning("%s: passed over because it is hidden", path)
+    return False
 
 
 def _holds_coreference(path: Path) -> bool:
     if not path.is_file() or path.name.lower().endswith(_NEVER_DATA) or path.name.upper().startswith("README"):
         return False
     try:
-        # Latin-1 decodes any bytes, so a file in an unexpected encoding is found here and reported when it is read.
-        with closing(read_lines(path, "latin-1")) as lines:
-            format, seen = format_of_content(lines)
+        with closing(read_fragments(path, _ANY_BYTES)) as fragments:
+            format, seen = format_of_content(fragments)
+            if format is not Format.JSONLINES:
+                return format is not None
+            opening = "".join(seen).lstrip(BOM).lstrip()
+            is_first_line = opening.startswith("{") and opening == seen[-1].lstrip(BOM).lstrip()
+            return is_first_line and any('"sentences"' in part for part in rest_of_line(seen[-1], fragments))
     except InputError as error:
         if isinstance(error.__context__, PermissionError):
             logger.warning("%s: passed over because it cannot be read; check its permissions", path)
         return False
-    if format is Format.JSONLINES:
-        return '"sentences"' in seen[-1] and "".join(seen).lstrip(BOM).lstrip().startswith("{")
-    return format is not None

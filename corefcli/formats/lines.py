@@ -1,12 +1,14 @@
 """Turning a file or standard input into lines of text, with their line ends untouched."""
 
 import codecs
+import errno
 import gzip
 import io
 import logging
+import os
 import sys
 import zlib
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -18,7 +20,9 @@ logger = logging.getLogger(__name__)
 STANDARD_STREAM = Path("-")
 BOM = "\ufeff"
 MAX_LINE_CHARACTERS = 64_000_000  # a jsonlines line is a whole document; a long novel takes about 10 million
+FRAGMENT_CHARACTERS = 65_536
 
+_LINE_ENDS = ("\n", "\r")
 _GZIP_MAGIC = b"\x1f\x8b"
 # UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
 _MARKED_ENCODINGS = (
@@ -60,35 +64,48 @@ def check_encoding(encoding: str) -> None:
         raise CorefError(f"unknown encoding {encoding!r}; give --encoding a name such as utf-8 or cp1252") from None
 
 
-def read_lines(path: Path, encoding: str) -> Generator[str, None, None]:
-    """The lines of a plain or gzipped file. A byte-order mark overrides `encoding`; UTF-8's stays in the text."""
+def check_readable(path: Path) -> None:
+    """Without opening it, which would use up a named pipe."""
+    try:
+        if path != STANDARD_STREAM and path.stat() and not os.access(path, os.R_OK):
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+    except OSError as error:
+        raise unreadable(str(path), error) from None
+
+
+def read_fragments(path: Path, encoding: str) -> Generator[str, None, None]:
+    """The lines of a plain or gzipped file, a long one in several fragments.
+
+    A byte-order mark overrides `encoding`; UTF-8's stays in the text.
+    """
     file = display_name(path)
     if path == STANDARD_STREAM and sys.stdin is None:
         raise CorefError("standard input is closed; name an input file")
-    number = 0
+    number, length = 1, 0
     try:
         with ExitStack() as stack:
             data = _Peeked(sys.stdin.buffer if path == STANDARD_STREAM else stack.enter_context(path.open("rb")))
             if data.head.startswith(_GZIP_MAGIC):
                 data = _Peeked(stack.enter_context(gzip.open(io.BufferedReader(data))))
             encoding = next((name for mark, name in _MARKED_ENCODINGS if data.head.startswith(mark)), encoding)
-            read_line = io.TextIOWrapper(io.BufferedReader(data), encoding, newline="").readline
-            while line := read_line(MAX_LINE_CHARACTERS + 1):
-                number += 1
-                if "\0" in line:
+            for fragment in _fragments(io.TextIOWrapper(io.BufferedReader(data), encoding, newline="")):
+                length += len(fragment)
+                if "\0" in fragment:
                     raise InputError(
                         file, number, "NUL bytes: this is not text; if it is UTF-16, pass --encoding utf-16-le"
                     )
-                if len(line) > MAX_LINE_CHARACTERS:
+                if length > MAX_LINE_CHARACTERS:
                     raise InputError(
                         file, number, f"a line of more than {MAX_LINE_CHARACTERS:,} characters; split the document"
                     )
-                yield line
+                if fragment[-1] in _LINE_ENDS:
+                    number, length = number + 1, 0
+                yield fragment
     except UnicodeDecodeError as error:
         offset = data.position - len(error.object) + error.start
         raise InputError(
             file,
-            number + 1 + error.object.count(b"\n", 0, error.start),
+            number + error.object.count(b"\n", 0, error.start),
             f"byte 0x{error.object[error.start]:02x} at position {offset} is not {encoding}; "
             "name the file's encoding, as in --encoding cp1252",
         ) from None
@@ -98,6 +115,32 @@ def read_lines(path: Path, encoding: str) -> Generator[str, None, None]:
         raise InputError(file, None, f"damaged or cut-off gzip data ({error}); get the file again") from None
     except OSError as error:
         raise unreadable(file, error) from None
+
+
+def _fragments(text: io.TextIOWrapper) -> Iterator[str]:
+    while fragment := text.readline(FRAGMENT_CHARACTERS):
+        while len(fragment) == FRAGMENT_CHARACTERS and fragment[-1] == "\r":
+            # The limit may have fallen inside a CRLF.
+            following = text.readline(FRAGMENT_CHARACTERS)
+            if following in ("\n", ""):
+                fragment += following
+                break
+            yield fragment
+            fragment = following
+        yield fragment
+
+
+def rest_of_line(fragment: str, following: Iterator[str]) -> Iterator[str]:
+    """`fragment`, and those after it that are of the same line."""
+    yield fragment
+    while not fragment.endswith(_LINE_ENDS) and (fragment := next(following, "")):
+        yield fragment
+
+
+def whole_lines(fragments: Iterable[str]) -> Iterator[str]:
+    fragments = iter(fragments)
+    for fragment in fragments:
+        yield fragment if fragment[-1] in _LINE_ENDS else "".join(rest_of_line(fragment, fragments))
 
 
 def unreadable(file: str, error: OSError) -> InputError:

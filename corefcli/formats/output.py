@@ -51,6 +51,17 @@ def make_folder(folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
 
 
+def check_writable(path: Path) -> None:
+    """For a file whose folders are yet to be made."""
+    with _reporting(str(path)):
+        nearest = next(place for place in (path, *path.parents) if place.exists())
+        if nearest.is_dir() == (nearest == path):
+            code = errno.EISDIR if nearest == path else errno.ENOTDIR
+            raise OSError(code, os.strerror(code))
+        if not os.access(nearest, os.W_OK):
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+
+
 def _open_bytes(path: Path, name: str) -> AbstractContextManager[IO[bytes]]:
     """The streams are unbuffered, so that a fault shows at the write and not again when the program exits."""
     if path == STANDARD_STREAM:

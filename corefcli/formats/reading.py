@@ -2,30 +2,42 @@
 
 import logging
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from itertools import chain
 from pathlib import Path
 
 from corefcli.document import Document, Format
 from corefcli.errors import InputError
+from corefcli.formats.chunks import Chunk, Gap, whole_documents
 from corefcli.formats.conll2012.reader import read_conll2012
 from corefcli.formats.corefud.reader import read_corefud
-from corefcli.formats.folders import find_files
+from corefcli.formats.folders import find_files, find_texts
 from corefcli.formats.jsonlines.reader import read_jsonlines
-from corefcli.formats.lines import BOM, STANDARD_STREAM, check_encoding, display_name, read_lines
+from corefcli.formats.lines import BOM, STANDARD_STREAM, check_encoding, display_name, read_fragments
 from corefcli.formats.recognition import format_of_content, format_of_name
+from corefcli.formats.text.prose import check_prose
+from corefcli.formats.text.reader import read_text
 
 logger = logging.getLogger(__name__)
 
-_READERS = {Format.CONLL2012: read_conll2012, Format.COREFUD: read_corefud, Format.JSONLINES: read_jsonlines}
+_READERS = {
+    Format.CONLL2012: read_conll2012,
+    Format.COREFUD: read_corefud,
+    Format.JSONLINES: read_jsonlines,
+    Format.TEXT: read_text,
+}
 
 
 def read_documents(path: Path, *, format: Format | None = None, encoding: str = "utf-8") -> Iterator[Document]:
-    """The documents of a file, of a folder's coreference files, or of standard input (`-`), one at a time."""
+    """The documents of a file, of a folder's coreference files, or of standard input (`-`), one at a time.
+
+    Plain text is read only where `format` says so.
+    """
     check_encoding(encoding)
-    for file in files_in(path) if is_folder(path) else [path]:
-        yield from _read_file(file, format, encoding)
+    files = [path] if not is_folder(path) else inputs_in(path, format) if format is Format.TEXT else files_in(path)
+    for file in files:
+        yield from whole_documents(read_chunks(file, format, encoding, None, may_be_text=False))
 
 
 def is_folder(path: Path) -> bool:
@@ -40,13 +52,35 @@ def files_in(folder: Path) -> list[Path]:
     return files
 
 
-def _read_file(path: Path, format: Format | None, encoding: str) -> Iterator[Document]:
+def inputs_in(folder: Path, format: Format | None, wanted: Callable[[Path], bool] = lambda file: True) -> list[Path]:
+    """A folder's coreference files or, if it has none, its plain texts."""
+    files = [] if format is Format.TEXT else list(filter(wanted, find_files(folder)))
+    texts = list(filter(wanted, find_texts(folder))) if format in (None, Format.TEXT) else []
+    if files and texts:
+        others = f" and {len(texts) - 1} more" if len(texts) > 1 else ""
+        logger.warning("passed over %s%s beside the coreference files; --from text reads those", texts[0], others)
+    if not files and not texts:
+        kinds = ".txt" if format is Format.TEXT else "CoNLL-2012, CorefUD or jsonlines" + " file or .txt" * (not format)
+        raise InputError(str(folder), None, f"no {kinds} file to read in this folder; check the paths")
+    return files or texts
+
+
+def read_chunks(
+    path: Path, format: Format | None, encoding: str, size: int | None, may_be_text: bool = True
+) -> Iterator[Chunk | Gap]:
+    """One file. A chunk ends with the first sentence that brings it to `size` words, and has no entities.
+
+    If `size` is None, each chunk is a whole document, with its entities.
+    """
     file = display_name(path)
-    with closing(read_lines(path, encoding)) as lines:
-        recognised, seen = format_of_content(lines)
-        if not any(line.removeprefix(BOM).strip() for line in seen):
-            return
+    with closing(read_fragments(path, encoding)) as fragments:
+        recognised, seen = (None, []) if format is Format.TEXT else format_of_content(fragments)
         format = format or recognised or format_of_name(path)
+        if format is None and may_be_text:
+            check_prose(seen, file)
+            format = Format.TEXT
+        if format is not Format.TEXT and not any(line.removeprefix(BOM).strip() for line in seen):
+            return
         if format is None:
             raise InputError(
                 file,
@@ -54,17 +88,17 @@ def _read_file(path: Path, format: Format | None, encoding: str) -> Iterator[Doc
                 "not CoNLL-2012 (no '#begin document'), CorefUD (no 10-column lines) or jsonlines (no JSON object); "
                 "name the format with --from to see the first fault",
             )
-        documents = _READERS[format](chain(seen, lines), file)
-        yield from documents if format is Format.JSONLINES else _warning_of_quoting(documents, file)
+        items = _READERS[format](chain(seen, fragments), file, size)
+        yield from _warning_of_quoting(items, file) if format in (Format.CONLL2012, Format.COREFUD) else items
 
 
-def _warning_of_quoting(documents: Iterator[Document], file: str) -> Iterator[Document]:
+def _warning_of_quoting(items: Iterator[Chunk | Gap], file: str) -> Iterator[Chunk | Gap]:
     """A spreadsheet saves the word " as four of them, and leaves the columns readable."""
     warned = False
-    for document in documents:
-        if not warned and any('"' * 4 in sentence.words for sentence in document.sentences):
+    for item in items:
+        if not warned and isinstance(item, Chunk) and any('"' * 4 in s.words for s in item.document.sentences):
             warned = True
             logger.warning(
                 "%s: a word is %s, as if a spreadsheet had quoted it; save it without quoting", file, '"' * 4
             )
-        yield document
+        yield item

@@ -17,10 +17,14 @@ _NAMES = {
 _FIRST_LINES = {
     Format.CONLL2012: BEGIN,
     Format.COREFUD: re.compile(r"#\s*(newdoc\b|sent_id\s*=|global\.Entity\s*=)|(1|1-\d+|0\.1)(\t[^\t]*){9}$"),
-    # Indented JSON and arrays match too, so that the reader can say what is wrong with them.
-    Format.JSONLINES: re.compile(r'\s*(\[\s*)?\{\s*("|$)'),
+    # Indented, cut-off and quoted JSON match too, so that the reader can say what is wrong with them.
+    Format.JSONLINES: re.compile(r"""(.*[{,])?\s*["']+(sentences|clusters|doc_key)["']+\s*:"""),
 }
+# Further down, an object with other keys is more likely an example in a text.
+_OPENING_OBJECT = re.compile(r'\s*(\[\s*)?\{\s*"([^"]*"\s*:|\w*$)')
+_TEXT_NAME = re.compile(r"\.(txt|text)(\.gz)?$", re.IGNORECASE)
 _MAX_LEADING_LINES = 1000
+_MAX_LEADING_CHARACTERS = 250_000
 
 
 def format_of_name(path: Path) -> Format | None:
@@ -32,6 +36,16 @@ def format_for_output(path: Path | None) -> Format | None:
         return None
     # Too many other files end in .json for it to mark an input, but as an output it can mean only one thing.
     return Format.JSONLINES if path.name.lower().endswith((".json", ".json.gz")) else format_of_name(path)
+
+
+def has_text_suffix(path: Path) -> bool:
+    return bool(_TEXT_NAME.search(path.name))
+
+
+def name_for_text(path: Path, format: Format) -> Path:
+    """What the plain text `path` is called once it is written in `format`."""
+    name = _TEXT_NAME.sub("", path.name).removesuffix(".gz")
+    return path.with_name(name + _SUFFIXES[format] + ".gz" * (path.suffix == ".gz"))
 
 
 def stem_of(path: Path) -> str:
@@ -48,14 +62,17 @@ def with_suffix_of(path: Path, format: Format) -> Path:
 def format_of_content(lines: Iterator[str]) -> tuple[Format | None, list[str]]:
     """The format shown by the first telling line, and the lines consumed up to and including that one."""
     seen: list[str] = []
-    untelling = 0
+    untelling = characters = 0
     for line in lines:
         seen.append(line)
         text = line.removeprefix(BOM)
         for format, pattern in _FIRST_LINES.items():
             if pattern.match(text):
                 return format, seen
+        if not untelling and _OPENING_OBJECT.match(text):
+            return Format.JSONLINES, seen
         untelling += bool(text.strip())
-        if untelling == _MAX_LEADING_LINES:
+        characters += len(text.strip())
+        if untelling == _MAX_LEADING_LINES or characters > _MAX_LEADING_CHARACTERS:
             break
     return None, seen

@@ -1,14 +1,13 @@
 """Writing documents to a file or standard output."""
 
 import logging
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from pathlib import Path
 
 from corefcli.document import Document, Format, Source
 from corefcli.errors import CorefError
+from corefcli.formats.chunks import Chunk, Gap, Namer
 from corefcli.formats.conll2012 import writer as conll2012
 from corefcli.formats.conll2012.syntax import Conll2012Source
 from corefcli.formats.corefud import extras as corefud
@@ -17,11 +16,13 @@ from corefcli.formats.corefud.writer import CorefudWriter
 from corefcli.formats.jsonlines import writer as jsonlines
 from corefcli.formats.jsonlines.syntax import JsonlinesSource
 from corefcli.formats.lines import BOM
-from corefcli.formats.losses import Losses, describe
+from corefcli.formats.losses import Loss, Losses, describe
 from corefcli.formats.output import PipeClosed, open_output
-from corefcli.formats.recognition import format_for_output, stem_of
+from corefcli.formats.recognition import format_for_output
 
 logger = logging.getLogger(__name__)
+
+_WRITE_CHARACTERS = 65_536
 
 _Writer = conll2012.Conll2012Writer | CorefudWriter | jsonlines.JsonlinesWriter
 _WRITERS: dict[Format, type[_Writer]] = {
@@ -40,7 +41,7 @@ def write_documents(
     jsonlines. What it cannot hold is counted in one warning, or refused if `strict`.
     """
     with reporting_losses() as losses:
-        write_file(documents, path, format or format_for_output(path), losses, strict)
+        write_file(_whole_chunks(documents), path, format or format_for_output(path), losses, strict)
 
 
 @contextmanager
@@ -54,56 +55,79 @@ def reporting_losses() -> Iterator[Losses]:
 
 
 def write_file(
-    documents: Iterable[Document], path: Path | None, format: Format | None, losses: Losses, strict: bool
+    items: Iterable[Chunk | Gap], path: Path | None, format: Format | None, losses: Losses, strict: bool
 ) -> None:
+    if format is Format.TEXT:
+        raise CorefError(f"plain text cannot hold coreference; write one of {', '.join(_WRITERS)}")
     writer: _Writer | None = None
+    namer = Namer()
+    source: Source | None = None
     previous: Source | None = None
-    tail = ""
-    unnamed: Counter[str] = Counter()
+    tail, opening = "", False
     with open_output(path) as write:
-        for document in documents:
-            source = document.source
-            format = format or (source.format if source else Format.JSONLINES)
-            writer = writer or _WRITERS[format](losses)
-            if not document.name:
-                document = replace(document, name=_invented_name(source, unnamed))
-            if source and source.format != format:
-                _count_extras(document, losses)
-            text = writer.render(document)
+        for item in items:
+            pieces: Iterable[str] = ()
+            if isinstance(item, Chunk):
+                document = namer.named(item)
+                source, opening = document.source, opening or item.first
+                format = format or (source.format if source and source.format in _WRITERS else Format.JSONLINES)
+                writer = writer or _WRITERS[format](losses)
+                if source and source.format != format:
+                    _count_extras(item, losses)
+                pieces = writer.render(item._replace(document=document))
+            elif item.format == format:
+                pieces = [item.text]
+            elif item.format is Format.CONLL2012:
+                losses[Loss.COMMENT] += sum(line.startswith("#") for line in item.text.splitlines())
             if strict and losses.total():
                 place = f"{source.file}:{source.line}: " if source else ""
                 raise CorefError(
                     f"{place}{format} cannot hold all of document {document.key!r}: {describe(losses)}; "
                     "choose another format, or leave out --strict"
                 )
-            if text:
-                if tail and not _follows(previous, source):
+            for text in _batches(pieces):
+                if opening and tail and not _follows(previous, source):
                     text = _separator(tail, format) + text.removeprefix(BOM)
                 write(text)
-                previous, tail = source, text[-4:]
+                previous, tail, opening = source, (tail + text[-4:])[-4:], False
 
 
-def _invented_name(source: Source | None, counts: Counter[str]) -> str:
-    stem = stem_of(Path(source.file)).strip("<>") if source else "document"
-    counts[stem] += 1
-    return stem if counts[stem] == 1 else f"{stem}-{counts[stem]}"
+def _whole_chunks(documents: Iterable[Document]) -> Iterator[Chunk | Gap]:
+    for document in documents:
+        yield Chunk(document)
+        if document.source:
+            yield Gap(document.source.format, document.source.after)
 
 
-def _count_extras(document: Document, losses: Losses) -> None:
-    match source := document.source:
+def _batches(pieces: Iterable[str]) -> Iterator[str]:
+    batch: list[str] = []
+    size = 0
+    for piece in pieces:
+        batch.append(piece)
+        size += len(piece)
+        if size >= _WRITE_CHARACTERS:
+            yield "".join(batch)
+            batch, size = [], 0
+    if size:
+        yield "".join(batch)
+
+
+def _count_extras(chunk: Chunk, losses: Losses) -> None:
+    with_coreference = not chunk.document.reannotated
+    match source := chunk.document.source:
         case Conll2012Source():
             conll2012.count_extras(source, losses)
         case CorefudSource():
-            corefud.count_extras(source, losses, with_coreference=not document.reannotated)
-        case JsonlinesSource():
-            jsonlines.count_extras(source, losses)
+            corefud.count_extras(source, losses, with_coreference)
+        case JsonlinesSource() if chunk.first:
+            jsonlines.count_extras(source, losses, with_coreference)
 
 
 def _follows(previous: Source | None, source: Source | None) -> bool:
     return previous is not None and source is not None and previous.file == source.file and previous.line < source.line
 
 
-def _separator(tail: str, format: Format) -> str:
+def _separator(tail: str, format: Format | None) -> str:
     """What the end of one file lacks for another to follow it."""
     tail = tail.replace("\r\n", "\n").replace("\r", "\n")
     needed = 2 if format is Format.COREFUD else 1

@@ -24,7 +24,7 @@ def corpus(fixtures, walk, tmp_path):
     shutil.copy(walk, folder / "walk.conll")
     shutil.copy(fixtures / "formats" / "zeros.conllu", folder / "es")
     (folder / "empty.conll").touch()
-    (folder / "notes.txt").write_text("Not a corpus file.\n")
+    (folder / "LICENSE.txt").write_text("Not a corpus file.\n")
     return folder
 
 

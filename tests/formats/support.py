@@ -2,9 +2,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-from corefcli.document import Entity, Mention, Span
+from corefcli.document import Entity, Format, Link, Mention, Span
 from corefcli.formats import read_documents
 
+FORMATS = [Format.CONLL2012, Format.COREFUD, Format.JSONLINES]
 SAMPLES = [
     "tabs.conll",
     "five_columns.key",
@@ -50,3 +51,24 @@ def validator_errors(*paths):
     options = ["--lang", "ud", "--level", "2", "--coref", "--no-warnings"]
     done = subprocess.run([validator, *options, *paths], capture_output=True, text=True, check=False)
     return done.stdout + done.stderr or "failed" if done.returncode else ""
+
+
+def fake_links(text):
+    """Links each word to its like, and each sentence's first two words to those of the others."""
+    numbers, offset = {}, 0
+
+    def link(start, words):
+        entity = numbers.setdefault(words[0].lower() if len(words) == 1 else None, len(numbers))
+        mention = Mention((Span(start, start + len(words)),))
+        return Link(mention, entity, 1 / (entity + 1), " ".join(words), words[0].lower() in ("her", "she", "it"))
+
+    for sentence in text.sentences:
+        if len(sentence.words) > 1:
+            yield link(offset, sentence.words[:2])
+        for index, word in enumerate(sentence.words):
+            yield link(offset + index, [word])
+        offset += len(sentence.words)
+
+
+def fake_resolve(texts):
+    return map(fake_links, texts)

@@ -4,9 +4,8 @@ import logging
 import pytest
 import udapi
 
-from corefcli.document import Format
 from corefcli.formats import find_files, write_documents
-from tests.formats.support import read, spans
+from tests.formats.support import FORMATS, read, spans
 
 CORPORA = ["litbank", "gum", "es_ancora", "ru_rucor", "cs_pdtc", "en_parcorfull", "openboek", "ontogum", "fr_democrat"]
 
@@ -27,7 +26,7 @@ def test_real_files_copy_exactly_and_survive_other_formats(shared, tmp_path, cap
     write_documents(documents, tmp_path / "copy")
     assert (tmp_path / "copy").read_bytes() == unpacked(path)
     documents = documents[:6]
-    for format in set(Format) - {own}:
+    for format in set(FORMATS) - {own}:
         caplog.clear()
         write_documents(documents, tmp_path / "there", format=format)
         write_documents(read(tmp_path / "there"), tmp_path / "back", format=own)

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from corefcli.document import Document, Format, Sentence
+from corefcli.document import Document, Sentence
 from corefcli.errors import CorefError
 from corefcli.formats import write_documents
-from tests.formats.support import SAMPLES, entity, read, spans, validator_errors
+from tests.formats.support import FORMATS, SAMPLES, entity, read, spans, validator_errors
 
 PLAIN_WORDS = st.sampled_from(
     ["a", "é", "#", "(9)", "1)", "_", "-", "|", "7", '"', "{", "Entity=(e1)", "😀", "a\u200b"]
@@ -44,7 +44,7 @@ def documents(draw, tame):
     )
 
 
-@given(st.lists(documents(tame=True), min_size=1, max_size=2), st.permutations(list(Format)))
+@given(st.lists(documents(tame=True), min_size=1, max_size=2), st.permutations(FORMATS))
 def test_round_trips_keep_words_and_entities(folder, originals, formats):
     current = originals
     for format in formats:
@@ -55,7 +55,7 @@ def test_round_trips_keep_words_and_entities(folder, originals, formats):
         ]
 
 
-@given(documents(tame=True), st.sampled_from(Format))
+@given(documents(tame=True), st.sampled_from(FORMATS))
 def test_new_annotation_on_a_bare_file_is_the_annotated_file(folder, document, format):
     write_documents([document], folder / "annotated", format=format)
     write_documents([replace(document, entities=())], folder / "bare", format=format)
@@ -63,7 +63,7 @@ def test_new_annotation_on_a_bare_file_is_the_annotated_file(folder, document, f
     assert (folder / "predicted").read_bytes() == (folder / "annotated").read_bytes()
 
 
-@given(documents(tame=False), st.sampled_from(Format))
+@given(documents(tame=False), st.sampled_from(FORMATS))
 def test_any_document_is_written_readably_with_no_invented_mention(folder, document, format):
     write_documents([document], folder / "out", format=format)
     (again,) = read(folder / "out")
@@ -102,6 +102,6 @@ def test_damaged_input_is_refused_in_one_line_or_handled_in_full(samples, folder
     predicted = [item.with_entities([entity((0, len(s.words))) for s in item.sentences[:1]]) for item in damaged]
     write_documents(predicted, folder / "predicted")
     assert list(map(spans, read(folder / "predicted"))) == list(map(spans, predicted))
-    for format in Format:
+    for format in FORMATS:
         write_documents(damaged, folder / "other", format=format)
         assert len(read(folder / "other")) <= len(damaged)

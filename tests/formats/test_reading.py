@@ -10,7 +10,7 @@ from corefcli.document import Format
 from corefcli.errors import CorefError, InputError
 from corefcli.formats import find_files, read_documents, write_documents
 from corefcli.formats.lines import MAX_LINE_CHARACTERS
-from tests.formats.support import SAMPLES, conll, conllu, content, read
+from tests.formats.support import FORMATS, SAMPLES, conll, conllu, content, read
 
 EDITS = {
     "unchanged": lambda text: text,
@@ -65,7 +65,7 @@ def test_spreadsheet_quoting_is_named(saved, caplog):
 
 
 @pytest.mark.parametrize("text", ["", " \n\t\n", "\ufeff", "\n" * 2000], ids=["empty", "blank", "BOM", "long"])
-@pytest.mark.parametrize("format", [None, *Format])
+@pytest.mark.parametrize("format", [None, *FORMATS])
 def test_blank_files_hold_no_documents(saved, text, format):
     assert read(saved(text), format=format) == []
 
@@ -85,7 +85,7 @@ def test_unusable_content(saved, data, message):
         read(saved(data))
 
 
-@pytest.mark.parametrize("format", Format)
+@pytest.mark.parametrize("format", FORMATS)
 def test_prose_is_not_passed_over_as_stray_lines(saved, format):
     with pytest.raises(InputError, match="check the file and --from"):
         read(saved("Once upon a time.\n"), format=format)
@@ -112,13 +112,13 @@ def test_content_outranks_the_name_and_the_option_outranks_both(saved):
 
 def test_the_line_limit(saved):
     with pytest.raises(InputError, match=":1: a line of more than 64,000,000 characters"):
-        read(saved(gzip.compress(b"a" * (MAX_LINE_CHARACTERS + 1), compresslevel=1)))
+        read(saved(gzip.compress(b"a" * (MAX_LINE_CHARACTERS + 1), compresslevel=1)), format=Format.CONLL2012)
 
 
 @pytest.mark.parametrize(
     ("module", "text"),
     [("conll2012", conll(*"---")), ("corefud", conllu(*"___")), ("jsonlines", '{"sentences": [["a", "b", "c"]]}')],
-    ids=list(Format),
+    ids=FORMATS,
 )
 def test_the_sentence_limit(saved, monkeypatch, module, text):
     monkeypatch.setattr(f"corefcli.formats.{module}.reader.MAX_SENTENCE_WORDS", 2)
@@ -126,7 +126,7 @@ def test_the_sentence_limit(saved, monkeypatch, module, text):
         read(saved(text))
 
 
-@pytest.mark.parametrize("text", [conll("-"), conllu("_"), '{"sentences": [["a"]]}\n'], ids=list(Format))
+@pytest.mark.parametrize("text", [conll("-"), conllu("_"), '{"sentences": [["a"]]}\n'], ids=FORMATS)
 def test_standard_input_streams(monkeypatch, text):
     data = io.BytesIO(text.encode() * 20_000)
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(data))

@@ -4,24 +4,24 @@ from collections.abc import Iterable, Iterator
 
 from corefcli.document import Document, Entity, Format, Mention, Sentence, Span
 from corefcli.errors import InputError
+from corefcli.formats.chunks import Chunk, Gap
 from corefcli.formats.conll2012 import syntax
-from corefcli.formats.lines import BOM, StrayLines, excerpt
+from corefcli.formats.lines import BOM, StrayLines, excerpt, whole_lines
 from corefcli.formats.sentences import MAX_SENTENCE_WORDS, empty_word, make_sentence, quoted_line, sentence_too_long
 
 
-def read_conll2012(lines: Iterable[str], file: str) -> Iterator[Document]:
-    numbered = enumerate(lines, 1)
-    parser: _DocumentParser | None = None
+def read_conll2012(fragments: Iterable[str], file: str, size: int | None) -> Iterator[Chunk | Gap]:
+    numbered = enumerate(whole_lines(fragments), 1)
+    begun = False
     kept: list[str] = []
     strays = StrayLines(file)
     for number, line in numbered:
         if header := syntax.BEGIN.match(line):
-            if parser:
-                yield parser.document()
+            if begun:
+                yield Gap(Format.CONLL2012, "".join(kept))
                 kept = []
-            kept.append(line)
-            parser = _DocumentParser(file, number, line[header.end() :], kept)
-            parser.read_body(numbered)
+            yield from _DocumentParser(file, number, line[header.end() :], [*kept, line], size).read_body(numbered)
+            begun, kept = True, []
             continue
         kept.append(line)
         if line.removeprefix(BOM).strip():
@@ -30,10 +30,10 @@ def read_conll2012(lines: Iterable[str], file: str) -> Iterator[Document]:
                     file, number, "this line is in no document; put '#begin document (NAME); part 000' above the words"
                 )
             strays.add(number, line)
-    if not parser:
+    if not begun:
         raise InputError(file, None, "no '#begin document' line, so this is not CoNLL-2012; check the file and --from")
     strays.warn()
-    yield parser.document()
+    yield Gap(Format.CONLL2012, "".join(kept))
 
 
 def _is_word_line(line: str) -> bool:
@@ -46,8 +46,9 @@ def _is_word_line(line: str) -> bool:
 
 
 class _DocumentParser:
-    def __init__(self, file: str, line: int, header: str, lines: list[str]) -> None:
-        self._file, self._line, self._lines = file, line, lines
+    def __init__(self, file: str, line: int, header: str, lines: list[str], size: int | None) -> None:
+        self._file, self._line, self._lines, self._size = file, line, lines, size
+        self._first = True
         self._name, self._part = syntax.parse_header(header)
         self._word_column = -1
         self._word_lines: list[int] = []
@@ -55,7 +56,7 @@ class _DocumentParser:
         self._spans: dict[str, list[Span]] = {}
         self._open: dict[str, list[tuple[int, int]]] = {}  # id -> a stack of (position, line number)
 
-    def read_body(self, numbered: Iterator[tuple[int, str]]) -> None:
+    def read_body(self, numbered: Iterator[tuple[int, str]]) -> Iterator[Chunk]:
         """Consume the lines up to and including `#end document`."""
         lines, word_lines, word_column = self._lines, self._word_lines, -1
         forms: list[str] = []
@@ -65,11 +66,14 @@ class _DocumentParser:
             lines.append(line)
             if line.isspace():
                 self._end_sentence(forms, speakers)
+                if self._size and len(word_lines) >= self._size:
+                    yield self._take_chunk(last=False)
                 continue
             if "#" in line:
                 if syntax.END.match(line):
                     self._end_sentence(forms, speakers)
                     self._check_all_closed()
+                    yield self._take_chunk(last=True)
                     return
                 if syntax.BEGIN.match(line):
                     raise InputError(
@@ -104,14 +108,18 @@ class _DocumentParser:
             f"the file ends inside the document from line {self._line}; if it is not cut off, add '#end document'",
         )
 
-    def document(self) -> Document:
-        entities = tuple(
-            Entity(tuple(Mention((span,)) for span in sorted(spans)), id) for id, spans in self._spans.items()
-        )
+    def _take_chunk(self, last: bool) -> Chunk:
+        kept = {} if self._size else self._spans
+        entities = tuple(Entity(tuple(Mention((span,)) for span in sorted(spans)), id) for id, spans in kept.items())
         source = syntax.Conll2012Source(
             Format.CONLL2012, self._file, self._line, tuple(self._lines), tuple(self._word_lines), self._word_column
         )
-        return Document(self._name, tuple(self._sentences), entities, self._part, source)
+        chunk = Chunk(Document(self._name, tuple(self._sentences), entities, self._part, source), self._first, last)
+        for taken in (self._lines, self._word_lines, self._sentences, self._spans):
+            taken.clear()
+        self._open = {id: stack for id, stack in self._open.items() if stack}
+        self._first = False
+        return chunk
 
     def _end_sentence(self, forms: list[str], speakers: list[str | None]) -> None:
         if forms:
@@ -142,7 +150,7 @@ class _DocumentParser:
                 raise InputError(
                     self._file, number, f"the bracket {excerpt(id + ')')} was never opened; open it or remove it"
                 )
-            self._spans[id].append(Span(self._open[id].pop()[0], position + 1))
+            self._spans.setdefault(id, []).append(Span(self._open[id].pop()[0], position + 1))
 
     def _check_all_closed(self) -> None:
         if unclosed := [(stack[0][1], id) for id, stack in self._open.items() if stack]:

@@ -21,7 +21,7 @@ _NUMBERED_BRACKET = re.compile(r"\([\w-]*\d|[\w-]*\d\)")
 
 @dataclass(frozen=True)
 class Conll2012Source(Source):
-    lines: tuple[str, ...]  # with the lines that follow the document, and for a file's first, those before it
+    lines: tuple[str, ...]  # for a file's first document, with the lines before it
     word_lines: tuple[int, ...]  # an index into `lines` for each position
     word_column: int
 

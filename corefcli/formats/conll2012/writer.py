@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from corefcli.document import Document, Entity
+from corefcli.formats.chunks import Chunk, EntityNumbers
 from corefcli.formats.conll2012 import syntax
 from corefcli.formats.fitting import as_plain_spans, without_crossing
 from corefcli.formats.lines import line_end
@@ -19,21 +20,37 @@ _PLACEHOLDERS = syntax.NO_MENTION | {"*"}
 class Conll2012Writer:
     def __init__(self, losses: Losses) -> None:
         self._losses = losses
+        self._numbers = EntityNumbers()
+        self._filler: str | None = None  # what the document puts where there is no bracket
 
-    def render(self, document: Document) -> str:
-        source = document.source
-        if isinstance(source, syntax.Conll2012Source) and not document.reannotated:
-            return "".join(source.lines)
-        document = as_plain_spans(document, self._losses)
-        cells = _cells(without_crossing(document.entities, self._losses))
+    def render(self, chunk: Chunk) -> list[str]:
+        source = chunk.document.source
+        if isinstance(source, syntax.Conll2012Source) and not chunk.document.reannotated:
+            return ["".join(source.lines)]
+        document = as_plain_spans(chunk.document, self._losses)
+        cells = _cells(self._numbers.assign(chunk, without_crossing(document.entities, self._losses)))
         if isinstance(source, syntax.Conll2012Source):
-            return _with_cells(source, cells)
-        return self._new_lines(document, cells)
+            return self._with_cells(source, cells, chunk.first)
+        return self._new_lines(chunk._replace(document=document), cells)
 
-    def _new_lines(self, document: Document, cells: dict[int, str]) -> str:
+    def _with_cells(self, source: syntax.Conll2012Source, cells: dict[int, str], first: bool) -> list[str]:
+        lines = list(source.lines)
+        parts = [_around_cell(lines[index], source.word_column) for index in source.word_lines]
+        if first or self._filler is None:
+            self._filler = next((old for _, old, _ in parts if old in syntax.NO_MENTION), None)
+        filler = "-" if self._filler is None else self._filler
+        for position, (index, (before, old, after)) in enumerate(zip(source.word_lines, parts, strict=True)):
+            if cell := cells.get(position, old if old in syntax.NO_MENTION else filler):
+                lines[index] = before + cell + after
+            elif old:
+                lines[index] = before + ("" if "\t" in before else "-") + after
+        return lines
+
+    def _new_lines(self, chunk: Chunk, cells: dict[int, str]) -> list[str]:
+        document = chunk.document
         name, part = _name_and_part(document)
         label = _SEPARATORS.sub("_", name)
-        lines = [f"#begin document ({_SEPARATORS.sub(' ', name)}); part {part:03}\n"]
+        lines = [f"#begin document ({_SEPARATORS.sub(' ', name)}); part {part:03}\n"] if chunk.first else []
         position = 0
         for sentence in document.sentences:
             for index, form in enumerate(sentence.forms):
@@ -43,8 +60,7 @@ class Conll2012Writer:
                 lines.append(f"{label}\t{part}\t{index}\t{word}\t-\t*\t-\t-\t-\t{speaker}\t*\t{cell}\n")
                 position += 1
             lines.append("\n")
-        lines.append("#end document\n")
-        return "".join(lines)
+        return [*lines, "#end document\n"] if chunk.last else lines
 
     def _cell(self, text: str) -> str:
         cell = _SEPARATORS.sub("_", text) or "_"
@@ -75,9 +91,9 @@ def _name_and_part(document: Document) -> tuple[str, int]:
     return (found[1], int(found[2])) if found else (document.name, 0)
 
 
-def _cells(entities: Iterable[Entity]) -> dict[int, str]:
+def _cells(entities: Iterable[tuple[int, Entity]]) -> dict[int, str]:
     """The last column of the words that have brackets, by position. Ids are numbers, as scorer.pl requires."""
-    spans = [(mention.span, id) for id, entity in enumerate(entities) for mention in entity.mentions]
+    spans = [(mention.span, id) for id, entity in entities for mention in entity.mentions]
     spans.sort(key=lambda item: (item[0].start, -item[0].end))
     brackets: dict[int, list[str]] = defaultdict(list)
     for (start, end), id in spans:
@@ -86,18 +102,6 @@ def _cells(entities: Iterable[Entity]) -> dict[int, str]:
         if end - start > 1:
             brackets[end - 1].append(f"{id})")
     return {position: "|".join(items) for position, items in brackets.items()}
-
-
-def _with_cells(source: syntax.Conll2012Source, cells: dict[int, str]) -> str:
-    lines = list(source.lines)
-    parts = [_around_cell(lines[index], source.word_column) for index in source.word_lines]
-    filler = next((old for _, old, _ in parts if old in syntax.NO_MENTION), "-")
-    for position, (index, (before, old, after)) in enumerate(zip(source.word_lines, parts, strict=True)):
-        if cell := cells.get(position, old if old in syntax.NO_MENTION else filler):
-            lines[index] = before + cell + after
-        elif old:
-            lines[index] = before + ("" if "\t" in before else "-") + after
-    return "".join(lines)
 
 
 def _around_cell(line: str, word_column: int) -> tuple[str, str, str]:

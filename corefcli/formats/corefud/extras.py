@@ -15,7 +15,9 @@ def count_extras(source: syntax.CorefudSource, losses: Losses, with_coreference:
     ]
     for line in source.lines:
         columns = syntax.split_columns(line)
-        if line.startswith("#"):
+        if syntax.SALIENT_ENTITIES.match(line):
+            losses[Loss.COMMENT] += with_coreference
+        elif line.startswith("#"):
             losses[Loss.COMMENT] += not any(pattern.match(line) for pattern in _STRUCTURAL_COMMENTS)
         elif len(columns) != syntax.COLUMNS:
             continue

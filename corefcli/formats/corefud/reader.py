@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 
 from corefcli.document import Document, EmptyNode, Format, Sentence
 from corefcli.errors import InputError
+from corefcli.formats.chunks import Chunk
 from corefcli.formats.corefud import syntax
 from corefcli.formats.corefud.mentions import MentionCollector
-from corefcli.formats.lines import BOM, StrayLines, excerpt
+from corefcli.formats.lines import BOM, StrayLines, excerpt, whole_lines
 from corefcli.formats.sentences import MAX_SENTENCE_WORDS, empty_word, make_sentence, quoted_line, sentence_too_long
 
 logger = logging.getLogger(__name__)
@@ -29,20 +30,25 @@ class _Block:
     newdoc: tuple[int, str] | None = None  # line number and name
 
 
-def read_corefud(lines: Iterable[str], file: str) -> Iterator[Document]:
+def read_corefud(fragments: Iterable[str], file: str, size: int | None) -> Iterator[Chunk]:
     parser: _DocumentParser | None = None
-    for block in _blocks(lines, file):
-        if parser is None:
-            parser = _DocumentParser(file, block, fields=None)
-        elif block.newdoc:
-            yield parser.document()
-            parser = _DocumentParser(file, block, parser.fields)
+    fields = None
+    for block in _blocks(whole_lines(fragments), file):
+        if block is None:
+            if parser:
+                yield parser.take_chunk(last=True)
+                parser, fields = None, parser.fields
+            continue
+        parser = parser or _DocumentParser(file, block, fields, keep_entities=size is None)
+        if size and parser.word_count >= size:
+            yield parser.take_chunk(last=False)
         parser.add(block)
     if parser:
-        yield parser.document()
+        yield parser.take_chunk(last=True)
 
 
-def _blocks(lines: Iterable[str], file: str) -> Iterator[_Block]:
+def _blocks(lines: Iterable[str], file: str) -> Iterator[_Block | None]:
+    """None comes as soon as a `# newdoc` is seen, so that the document before it need not wait for a whole block."""
     block = _Block(1)
     ended = False
     strays = StrayLines(file)
@@ -61,6 +67,7 @@ def _blocks(lines: Iterable[str], file: str) -> Iterator[_Block]:
             yield block
             block, ended = _Block(number), False
         if newdoc:
+            yield None
             block.newdoc = number, (newdoc[1] or "").strip()
         if is_comment:
             block.comments.append((len(block.lines), text))
@@ -92,16 +99,17 @@ def _is_prose(text: str) -> bool:
 
 
 class _DocumentParser:
-    def __init__(self, file: str, first: _Block, fields: str | None) -> None:
+    def __init__(self, file: str, first: _Block, fields: str | None, keep_entities: bool) -> None:
         self.fields = fields
         self._file = file
         self._line, self._name = first.newdoc or (first.first_line, "")
-        self._lines: list[str] = []
-        self._word_lines: list[int] = []
-        self._sentences: list[Sentence] = []
-        self._mentions = MentionCollector(file)
-        if fields:
-            self._mentions.declare(fields)
+        self._keep_entities = keep_entities
+        self._first = True
+        self._begin_chunk()
+
+    @property
+    def word_count(self) -> int:
+        return len(self._word_lines)
 
     def add(self, block: _Block) -> None:
         speaker = None
@@ -114,11 +122,23 @@ class _DocumentParser:
             self._add_sentence(block, speaker)
         self._lines += block.lines
 
-    def document(self) -> Document:
+    def take_chunk(self, last: bool) -> Chunk:
         source = syntax.CorefudSource(
             Format.COREFUD, self._file, self._line, tuple(self._lines), tuple(self._word_lines), self.fields
         )
-        return Document(self._name, tuple(self._sentences), self._mentions.entities(), source=source)
+        entities = self._mentions.entities() if self._keep_entities else ()
+        chunk = Chunk(Document(self._name, tuple(self._sentences), entities, source=source), self._first, last)
+        self._first = False
+        self._begin_chunk()
+        return chunk
+
+    def _begin_chunk(self) -> None:
+        self._lines: list[str] = []
+        self._word_lines: list[int] = []
+        self._sentences: list[Sentence] = []
+        self._mentions = MentionCollector(self._file)
+        if self.fields:
+            self._mentions.declare(self.fields)
 
     def _declare(self, fields: str, line: int) -> None:
         if syntax.id_field(fields) is None:

@@ -14,6 +14,7 @@ DECLARATION = re.compile(r"\ufeff?#\s*global\.Entity\s*=\s*(\S*)")
 SENTENCE_ID = re.compile(r"\ufeff?#\s*sent_id\s*=(.*)")
 TEXT = re.compile(r"\ufeff?#\s*text\s*=")
 SPEAKER = re.compile(r"\ufeff?#\s*speaker\s*=(.*)")
+SALIENT_ENTITIES = re.compile(r"#\s*meta::salientEntities\s*=")  # GUM's ranking of entities, by their ids
 BRACKET = re.compile(r"\(([^()]+)(\))?|([^()]+)\)")
 LINK_ATTRIBUTES = ("Bridge=", "SplitAnte=", "Split=")  # Split is SplitAnte's old name
 

@@ -8,6 +8,7 @@ from functools import cache
 from itertools import accumulate, count
 
 from corefcli.document import Document, Mention
+from corefcli.formats.chunks import Chunk, EntityNumbers
 from corefcli.formats.corefud import annotation, syntax
 from corefcli.formats.corefud.heads import SentenceTree
 from corefcli.formats.corefud.ids import EntityIds
@@ -23,26 +24,26 @@ class CorefudWriter:
     def __init__(self, losses: Losses) -> None:
         self._losses = losses
         self._ids = EntityIds()
+        self._numbers = EntityNumbers()
+        self._labels: list[str] = []  # the ids of the document's entities, by number
         self._sentence_numbers = count(1)
         self._declared: str | None = None
         self._started = False
 
-    def render(self, document: Document) -> str:
-        source = document.source
+    def render(self, chunk: Chunk) -> list[str]:
+        document, source = chunk.document, chunk.document.source
         if isinstance(source, syntax.CorefudSource):
             if document.reannotated:
-                lines = self._annotated(document, list(source.lines), source.word_lines, has_trees=True)
+                lines = self._annotated(chunk, list(source.lines), source.word_lines, has_trees=True)
             else:
                 lines = self._copied(document, source)
-        elif document.word_count:
-            lines = self._annotated(
-                document, *skeleton(document, self._sentence_numbers, self._losses), has_trees=False
-            )
+        elif document.word_count or not chunk.first:
+            lines = self._annotated(chunk, *skeleton(chunk, self._sentence_numbers, self._losses), has_trees=False)
         else:
             self._losses[Loss.EMPTY_DOCUMENT] += 1
-            return ""
+            return []
         self._started = True
-        return "".join(lines)
+        return ["".join(lines)]
 
     def _copied(self, document: Document, source: syntax.CorefudSource) -> list[str]:
         lines = list(source.lines)
@@ -55,27 +56,36 @@ class CorefudWriter:
         self._declared = source.fields or self._declared
         return lines
 
-    def _annotated(self, document: Document, lines: list[str], word_lines: Sequence[int], has_trees: bool) -> list[str]:
+    def _annotated(self, chunk: Chunk, lines: list[str], word_lines: Sequence[int], has_trees: bool) -> list[str]:
+        document = chunk.document
+        entities = without_crossing(distinct_within_sentences(document, self._losses), self._losses)
+        if chunk.first:
+            self._labels.clear()
         head = _head_finder(document, [lines[index] for index in word_lines]) if has_trees else _first_word
         values = annotation.entity_values(
             replace(
                 entity,
-                id=self._ids.new(),
+                id=self._label(number),
                 mentions=tuple(replace(m, head=head(m)) if m.head is None else m for m in entity.mentions),
             )
-            for entity in without_crossing(distinct_within_sentences(document, self._losses), self._losses)
+            for number, entity in self._numbers.assign(chunk, entities)
         )
         for position, index in enumerate(word_lines):
             lines[index] = annotation.with_entity(lines[index], values.get(position))
         for index, line in enumerate(lines):
             if found := syntax.DECLARATION.match(line):
                 lines[index] = line[: found.start(1)] + syntax.STANDARD_FIELDS + line[found.end(1) :]
-        if word_lines:
+        if word_lines and chunk.first:
             if not has_trees:
                 self._declared = None  # so that each new document can be cut out of the file and read alone
             self._complete_header(document, lines, syntax.STANDARD_FIELDS)
             self._declared = syntax.STANDARD_FIELDS
-        return lines
+        return [line for line in lines if not syntax.SALIENT_ENTITIES.match(line)]
+
+    def _label(self, number: int) -> str:
+        if number == len(self._labels):
+            self._labels.append(self._ids.new())
+        return self._labels[number]
 
     def _complete_header(self, document: Document, lines: list[str], fields: str | None) -> None:
         """Add `# newdoc`, which the official scorer needs, and `# global.Entity`, where they are missing."""

@@ -2,129 +2,151 @@
 
 import json
 import logging
+import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import islice
 from typing import Any
 
 from corefcli.document import Document, Entity, Format, Mention, Sentence, Span
 from corefcli.errors import InputError
+from corefcli.formats.chunks import Chunk, Gap
+from corefcli.formats.jsonlines.record import BadRecord, Record
 from corefcli.formats.jsonlines.syntax import VERSION, VERSION_KEY, JsonlinesSource
-from corefcli.formats.lines import BOM, StrayLines, excerpt, line_end
+from corefcli.formats.lines import BOM, StrayLines, excerpt, line_end, rest_of_line
 from corefcli.formats.sentences import MAX_SENTENCE_WORDS, make_sentence, sentence_too_long
+from corefcli.formats.spool import Spool
 
 logger = logging.getLogger(__name__)
 
-
-class _BadRecord(Exception):
-    pass
-
-
-def read_jsonlines(lines: Iterable[str], file: str) -> Iterator[Document]:
-    warned = False
-    for source in _sources(lines, file):
-        try:
-            record = _parse(source.record)
-            document = _document(record, source)
-        except _BadRecord as error:
-            raise InputError(file, source.line, str(error)) from None
-        if "clusters" in record and "predicted_clusters" in record and not warned:
-            warned = True
-            logger.warning("%s:%d: read 'clusters' and ignored 'predicted_clusters'", file, source.line)
-        yield document
+# A line with any of this may be the remains of a record, so it is not passed over as a title.
+_PUNCTUATION = re.compile(r'[{}\[\]"]')
 
 
-def _sources(lines: Iterable[str], file: str) -> Iterator[JsonlinesSource]:
+def read_jsonlines(fragments: Iterable[str], file: str, size: int | None) -> Iterator[Chunk | Gap]:
+    fragments = iter(fragments)
     strays = StrayLines(file)
-    held: tuple[int, str, str] | None = None
-    end = ""
     between: list[str] = []
-    for number, line in enumerate(lines, 1):
-        if line.startswith(BOM):
-            between.append(BOM)
-            line = line[1:]
-        # Anything with JSON's punctuation may be the remains of a record, so it is not passed over as a title.
-        if not any(mark in line for mark in '{}[]"'):
-            between.append(line)
+    begun = warned = False
+    for number, opening in enumerate(fragments, 1):
+        mark = BOM * opening.startswith(BOM)
+        text = Spool(in_memory=size is None)
+        is_record, end = False, ""
+        for fragment in rest_of_line(opening.removeprefix(BOM), fragments):
+            end = line_end(fragment)
+            text.write(fragment.removesuffix(end))
+            is_record = is_record or bool(_PUNCTUATION.search(fragment))
+        if not is_record:
+            line = text.read(0, text.size)
+            between.append(mark + line + end)
             if line.strip():
                 strays.add(number, line)
             continue
-        if held:
-            yield JsonlinesSource(Format.JSONLINES, file, *held, end)
-        held, end = (number, "".join(between), line.rstrip("\r\n")), line_end(line)
-        between = []
-    if not held:
+        if begun:
+            yield Gap(Format.JSONLINES, "".join(between))
+        before, between, begun = ("" if begun else "".join(between)) + mark, [], True
+        try:
+            record = Record(text)
+            yield from _chunks(JsonlinesSource(Format.JSONLINES, file, number, before, record, end), size)
+        except BadRecord as error:
+            raise InputError(file, number, str(error)) from None
+        if "clusters" in record.places and "predicted_clusters" in record.places and not warned:
+            warned = True
+            logger.warning("%s:%d: read 'clusters' and ignored 'predicted_clusters'", file, number)
+    if not begun:
         raise InputError(file, None, "no JSON object, so this is not jsonlines; check the file and --from")
     strays.warn()
-    yield JsonlinesSource(Format.JSONLINES, file, *held, end + "".join(between))
+    yield Gap(Format.JSONLINES, "".join(between))
 
 
-def _parse(text: str) -> dict[str, Any]:
-    remedy = "each line must be one whole JSON object"
-    try:
-        record = json.loads(text)
-        if "\\ud" in text or "\\uD" in text:
-            json.dumps(record, ensure_ascii=False).encode()
-    except json.JSONDecodeError as error:
-        raise _BadRecord(f"broken JSON at column {error.colno} ({error.msg}); {remedy}") from None
-    except UnicodeEncodeError:
-        raise _BadRecord("a \\u escape is half of a surrogate pair; complete it or remove it") from None
-    except (ValueError, RecursionError):
-        raise _BadRecord("the JSON is nested too deeply or has a number too long; check the file") from None
-    if not isinstance(record, dict):
-        raise _BadRecord(f"this is JSON but not an object; {remedy}")
+def _chunks(source: JsonlinesSource, size: int | None) -> Iterator[Chunk]:
+    _check_version(source.record)
+    key = source.record.get("doc_key")
+    if not isinstance(key, str | int | None):
+        raise BadRecord("'doc_key' is not a string; give the document's name")
+    name = "" if key is None else str(key)
+    sentences: list[Sentence] = []
+    given = word_count = 0
+    for sentence in _sentences(source):
+        if size and word_count - given >= size:
+            yield Chunk(Document(name, tuple(sentences), source=source), first=not given, last=False)
+            sentences, given = [], word_count
+        sentences.append(sentence)
+        word_count += len(sentence.words)
+    # Entities that are not kept are still checked.
+    entities = tuple(entity for entity in _entities(source.record, word_count) if size is None)
+    yield Chunk(Document(name, tuple(sentences), entities, source=source), first=not given)
+
+
+def _check_version(record: Record) -> None:
     version = record.get(VERSION_KEY, VERSION)
     if type(version) is not int or version < 1:
-        raise _BadRecord(f"{VERSION_KEY!r} is not a version number; remove it")
+        raise BadRecord(f"{VERSION_KEY!r} is not a version number; remove it")
     if version > VERSION:
-        raise _BadRecord(f"the record has format version {version} and this release reads {VERSION}; upgrade corefcli")
-    return record
+        raise BadRecord(f"the record has format version {version} and this release reads {VERSION}; upgrade corefcli")
 
 
-def _document(record: dict[str, Any], source: JsonlinesSource) -> Document:
-    name = record.get("doc_key")
-    if not isinstance(name, str | int | None):
-        raise _BadRecord("'doc_key' is not a string; give the document's name")
-    sentences = _sentences(record, source)
-    key = "predicted_clusters" if "clusters" not in record else "clusters"
-    clusters = [] if record.get(key) is None else record[key]
-    if not _is_list_of(clusters, list):
-        raise _BadRecord(f"{key!r} is not a list of lists; write it like [[[0, 1], [5, 5]]]")
-    word_count = sum(len(sentence.words) for sentence in sentences)
-    entities = tuple(
-        Entity(tuple(Mention((span,)) for span in sorted(_span(pair, word_count) for pair in cluster)), str(index))
-        for index, cluster in enumerate(clusters)
-        if cluster
-    )
-    return Document("" if name is None else str(name), sentences, entities, source=source)
+def _sentences(source: JsonlinesSource) -> Iterator[Sentence]:
+    record = source.record
+    if not record.is_array("sentences"):
+        raise _bad_sentences(missing=record.get("sentences") is None)
+    speakers = _Speakers(record)
+    for row in record.items("sentences"):
+        if not _is_list_of(row, str):
+            raise _bad_sentences(missing=False)
+        if len(row) > MAX_SENTENCE_WORDS:
+            raise sentence_too_long(source.file, source.line)
+        names = speakers.take(len(row))
+        if row:
+            yield make_sentence(row, names)
+    speakers.check_end()
 
 
-def _sentences(record: dict[str, Any], source: JsonlinesSource) -> tuple[Sentence, ...]:
-    rows: Any = record.get("sentences")
-    if not _is_list_of(rows, list) or not all(_is_list_of(row, str) for row in rows):
-        fault = "missing" if rows is None else "not a list of lists of words"
-        raise _BadRecord(f"""'sentences' is {fault}; write it like [["It", "rains", "."]]""")
-    if any(len(row) > MAX_SENTENCE_WORDS for row in rows):
-        raise sentence_too_long(source.file, source.line)
-    speakers = iter(_speakers(record.get("speakers"), rows))
-    return tuple(make_sentence(row, list(islice(speakers, len(row)))) for row in rows if row)
+def _bad_sentences(missing: bool) -> BadRecord:
+    fault = "missing" if missing else "not a list of lists of words"
+    return BadRecord(f"""'sentences' is {fault}; write it like [["It", "rains", "."]]""")
 
 
-def _speakers(value: Any, rows: list[list[str]]) -> list[str | None]:
+class _Speakers:
     """One for each word of the document, or none at all. Some tools give them flat, and some as numbers."""
-    if not value:
-        return []
-    if _is_list_of(value, list) and list(map(len, value)) == list(map(len, rows)):
-        value = list(chain.from_iterable(value))
-    if not _is_list_of(value, str | int | None) or len(value) != sum(map(len, rows)):
-        raise _BadRecord("'speakers' does not match 'sentences'; give a name for each word, or leave the key out")
-    return [None if name is None else str(name) for name in value]
+
+    _MISMATCH = "'speakers' does not match 'sentences'; give a name for each word, or leave the key out"
+
+    def __init__(self, record: Record) -> None:
+        if not record.is_array("speakers") and record.get("speakers"):
+            raise BadRecord(self._MISMATCH)
+        self._opening = list(islice(record.items("speakers"), 1))
+        self._items = record.items("speakers")
+
+    def take(self, count: int) -> list[str | None]:
+        if not self._opening:
+            return []
+        names: Any = next(self._items, None) if isinstance(self._opening[0], list) else [*islice(self._items, count)]
+        if not _is_list_of(names, str | int | None) or len(names) != count:
+            raise BadRecord(self._MISMATCH)
+        return [None if name is None else str(name) for name in names]
+
+    def check_end(self) -> None:
+        if list(islice(self._items, 1)):
+            raise BadRecord(self._MISMATCH)
+
+
+def _entities(record: Record, word_count: int) -> Iterator[Entity]:
+    key = "clusters" if "clusters" in record.places else "predicted_clusters"
+    fault = f"{key!r} is not a list of lists; write it like [[[0, 1], [5, 5]]]"
+    if not record.is_array(key) and record.get(key) is not None:
+        raise BadRecord(fault)
+    for index, cluster in enumerate(record.items(key)):
+        if not isinstance(cluster, list):
+            raise BadRecord(fault)
+        if spans := sorted(_span(pair, word_count) for pair in cluster):
+            yield Entity(tuple(Mention((span,)) for span in spans), str(index))
 
 
 def _span(pair: Any, word_count: int) -> Span:
     if not isinstance(pair, list) or len(pair) != 2 or not all(type(index) is int for index in pair):
-        raise _BadRecord(f"the mention {excerpt(json.dumps(pair))} is not two whole numbers; write [first, last]")
+        raise BadRecord(f"the mention {excerpt(json.dumps(pair))} is not two whole numbers; write [first, last]")
     if not 0 <= pair[0] <= pair[1] < word_count:
-        raise _BadRecord(
+        raise BadRecord(
             f"the mention {excerpt(str(pair))} is not a span of the document's {word_count} words; "
             "give its first and last word, counted from 0 through the whole document"
         )

@@ -1,16 +1,26 @@
 """The keys of a jsonlines record."""
 
+import re
 from dataclasses import dataclass
 
 from corefcli.document import Source
+from corefcli.formats.jsonlines.record import Record
 
 VERSION_KEY = "corefcli_format"
 VERSION = 1  # which is also the version of a record that states none
 KNOWN_KEYS = frozenset({VERSION_KEY, "doc_key", "sentences", "speakers", "clusters"})
+# Other tools store coreference under many names: predicted_clusters, word_clusters, gold_mentions, top_spans...
+ANNOTATION_KEY = re.compile(
+    r"(^|_)(clusters?|mentions?|antecedents?|corefs?|coreference|top_spans|head2span|head_scores)(_|$)"
+    r"|^(names|probabilities)$",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
 class JsonlinesSource(Source):
-    before: str  # blank and stray lines, and a byte-order mark
-    record: str
-    after: str  # the line end, and for a file's last record the lines that follow
+    """All of the record, whichever chunk this is the source of."""
+
+    before: str  # a byte-order mark, and for a file's first record the lines before it
+    record: Record
+    end: str  # of the line

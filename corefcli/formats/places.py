@@ -1,0 +1,92 @@
+"""Deciding which inputs are written to which file, and in what format."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from corefcli.document import Format
+from corefcli.errors import CorefError
+from corefcli.formats.folders import holds_plain_text
+from corefcli.formats.lines import STANDARD_STREAM, check_readable
+from corefcli.formats.output import check_writable, make_folder
+from corefcli.formats.reading import inputs_in, is_folder
+from corefcli.formats.recognition import format_for_output, name_for_text, with_suffix_of
+
+
+class Output(NamedTuple):
+    path: Path
+    format: Format | None  # None leaves it to the first document
+    inputs: list[Path]
+    in_folder: bool = False
+
+    def prepare(self) -> Path:
+        if self.in_folder:
+            make_folder(self.path.parent)
+        return self.path
+
+
+def plan_outputs(
+    source: Path, target: Path | None, source_format: Format | None, target_format: Format | None
+) -> list[Output]:
+    """Refuses the files that cannot be read or written now, and not after hours of work on those before them."""
+    target = target or STANDARD_STREAM
+    if _is_output_folder(source, target):
+        outputs = _plan_folder(source, target, source_format, target_format)
+    else:
+        format = target_format or _format_by_suffix(source, target)
+        outputs = [Output(target, format, _inputs_for_file(source, target, source_format))]
+    for output in outputs:
+        for file in output.inputs:
+            check_readable(file)
+        if output.in_folder:
+            check_writable(output.path)
+    return outputs
+
+
+def _is_output_folder(source: Path, target: Path) -> bool:
+    if target == STANDARD_STREAM or os.path.lexists(target):
+        return is_folder(target)
+    return is_folder(source) and not format_for_output(target) and target.suffix != ".gz"
+
+
+def _format_by_suffix(source: Path, target: Path) -> Format | None:
+    """None if the suffixes agree: `in.conll` may hold CoNLL-U, and then `out.conll` asks for no conversion."""
+    format = format_for_output(target)
+    return format if is_folder(source) or format != format_for_output(source) else None
+
+
+def _inputs_for_file(source: Path, target: Path, format: Format | None) -> list[Path]:
+    files = inputs_in(source, format) if is_folder(source) else [source]
+    if STANDARD_STREAM not in (source, target) and _real(target) in map(_real, files):
+        if is_folder(source):
+            raise CorefError(
+                f"{target}: the output is one of the inputs in {source}; remove it, or write somewhere else"
+            )
+        if holds_plain_text(source, format):
+            raise CorefError(f"{target}: the output would replace the plain text that it points into; name another")
+    return files
+
+
+def _plan_folder(source: Path, target: Path, source_format: Format | None, format: Format | None) -> list[Output]:
+    if source == STANDARD_STREAM:
+        raise CorefError(f"{target} is a folder, and standard input has no name to give a file in it; name a file")
+    root, files = source.parent, [source]
+    if is_folder(source):
+        # What an earlier run wrote in an inner folder is no input.
+        inner = _real(target) if _real(source) in _real(target).parents else None
+        root, files = source, inputs_in(source, source_format, lambda file: inner not in _real(file).parents)
+    plan: dict[Path, Path] = {}
+    for file in files:
+        output = target / file.relative_to(root)
+        if holds_plain_text(file, source_format):
+            output = name_for_text(output, format or Format.JSONLINES)
+        elif format:
+            output = with_suffix_of(output, format)
+        if plan.setdefault(output, file) != file:
+            raise CorefError(f"{plan[output]} and {file} would both be written to {output}; rename one of them")
+    return [Output(output, format, [file], in_folder=True) for output, file in plan.items()]
+
+
+def _real(path: Path) -> Path:
+    # Path.resolve raises on a loop of symbolic links; opening the path reports that better.
+    return Path(os.path.realpath(path))

@@ -1,0 +1,97 @@
+"""Splitting text into words with MorphoDiTa's English tokenizer, brought into line with LitBank's conventions."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+BLOCK_CHARACTERS = 8192
+MAX_WORD_CHARACTERS = 65_536
+
+_JOINERS = "\u00ad\u200c\u200d\u2060"
+# What the tokenizer is shown instead, character for character, so that its offsets hold for the real text.
+_DISGUISES = (
+    (re.compile(rf"(?<=\w)[{_JOINERS}]+(?=\w)"), "x"),
+    (re.compile(r"[^\S ]|[\x00-\x1f\x7f-\x9f\u00ad\u200b\u200e\u200f\u2060\ufeff]"), " "),
+    (re.compile(r"--+"), "—"),  # or `her--and` would keep a hyphen
+    (re.compile(r"['’](?![^\W_])|[\ud800-\udfff]"), '"'),  # or `the boys'` would keep its apostrophe
+)
+_INITIALS = re.compile(r"([^\W\d_]\.)+")
+
+
+class Word(NamedTuple):
+    text: str
+    start: int  # in code points
+    before: str  # the white space and invisible characters since the last word
+
+
+def split_words(fragments: Iterable[str]) -> Iterator[Word]:
+    """The words, then an empty one at the end of the text. With what is before each, they spell all of it."""
+    tokenizer = _Tokenizer()
+    is_abbreviation = lru_cache(maxsize=1024)(tokenizer.is_abbreviation)
+    offset, space = 0, ""
+    for block in _blocks(fragments):
+        spans: list[tuple[int, int]] = []
+        for start, end in tokenizer.spans(block):
+            if spans and spans[-1][1] == start:
+                previous = block[spans[-1][0] : start]
+                is_stop = block[start] == "." and block[end : end + 1] != "."
+                if _continues(previous, block[start : end + 1]) or (is_stop and is_abbreviation(previous)):
+                    start = spans.pop()[0]
+            spans.append((start, end))
+        position = 0
+        for start, end in spans:
+            yield Word(block[start:end], offset + start, space + block[position:start])
+            position, space = end, ""
+        offset, space = offset + len(block), space + block[position:]
+    yield Word("", offset, space)
+
+
+def _continues(word: str, following: str) -> bool:
+    """Whether what follows with no space belongs to the word: `--`, `...`, `U.S.`, accents and joined emoji."""
+    if following[0] in ".-" and word[0] == word[-1] == following[0]:
+        return True
+    if word[-1] == "." and _INITIALS.fullmatch(word + following):
+        return True
+    return "\u200d" in (word[-1], following[0]) or unicodedata.category(following[0]).startswith("M")
+
+
+def _blocks(fragments: Iterable[str]) -> Iterator[str]:
+    """The text, cut after white space wherever there is any."""
+    block = ""
+    for fragment in fragments:
+        block += fragment
+        if len(block) >= BLOCK_CHARACTERS:
+            tail = "" if block[-1].isspace() else block.rsplit(maxsplit=1)[-1]
+            cut = len(block) - len(tail) if len(tail) <= MAX_WORD_CHARACTERS else len(block)
+            yield block[:cut]
+            block = block[cut:]
+    yield block
+
+
+class _Tokenizer:
+    def __init__(self) -> None:
+        from ufal import morphodita
+
+        self._tokenizer = morphodita.Tokenizer.newEnglishTokenizer()
+        self._ranges = morphodita.TokenRanges()
+
+    def spans(self, text: str) -> list[tuple[int, int]]:
+        for pattern, stand_in in _DISGUISES:
+            text = pattern.sub(lambda found: stand_in * len(found[0]), text)  # noqa: B023
+        return [span for sentence in self._sentences(text) for span in sentence]
+
+    def is_abbreviation(self, word: str) -> bool:
+        """Whether the tokenizer carries a sentence on after this word and a full stop. `I` must stay a pronoun."""
+        if word == "I" or not word.replace(".", "").isalpha():
+            return False
+        return bool(_INITIALS.fullmatch(word + ".")) or len(self._sentences(f"{word}. Then")) == 1
+
+    def _sentences(self, text: str) -> list[list[tuple[int, int]]]:
+        self._tokenizer.setText(text)
+        sentences = []
+        while self._tokenizer.nextSentence(None, self._ranges):
+            tokens = map(self._ranges.__getitem__, range(len(self._ranges)))
+            sentences.append([(start := token.start, start + token.length) for token in tokens])
+        return sentences
