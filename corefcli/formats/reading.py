@@ -60,8 +60,9 @@ def inputs_in(folder: Path, format: Format | None, wanted: Callable[[Path], bool
         others = f" and {len(texts) - 1} more" if len(texts) > 1 else ""
         logger.warning("passed over %s%s beside the coreference files; --from text reads those", texts[0], others)
     if not files and not texts:
-        kinds = ".txt" if format is Format.TEXT else "CoNLL-2012, CorefUD or jsonlines" + " file or .txt" * (not format)
-        raise InputError(str(folder), None, f"no {kinds} file to read in this folder; check the paths")
+        kinds = {None: "CoNLL-2012, CorefUD, jsonlines or .txt", Format.TEXT: ".txt"}
+        kind = kinds.get(format, "CoNLL-2012, CorefUD or jsonlines")
+        raise InputError(str(folder), None, f"no {kind} file to read in this folder; check the paths")
     return files or texts
 
 

@@ -127,3 +127,24 @@ def test_a_closed_pipe_ends_quietly(walk):
     with os.fdopen(writing_end, "wb") as pipe:
         done = subprocess.run([PROGRAM, "convert", walk], stdout=pipe, stderr=subprocess.PIPE, check=False)
     assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_a_folder_of_plain_texts_is_renamed_and_can_be_repeated(cli, tmp_path):
+    for name in ("a.txt", "b.TXT", "README.txt", "c.md"):
+        (tmp_path / name).write_text("Ann left.\n")
+    for _ in range(2):
+        result = cli("convert", tmp_path, tmp_path / "out")
+        assert (result.status, result.err, listing(tmp_path / "out")) == (0, "", ["a.jsonlines", "b.jsonlines"])
+
+
+def test_plain_texts_beside_coreference_files_need_the_option(cli, corpus, tmp_path):
+    (corpus / "tale.txt").write_text("Ann left.\n")
+    assert "tale.txt beside the coreference files; --from text" in cli("convert", corpus, tmp_path / "files").err
+    assert cli("convert", corpus, tmp_path / "texts", "--from", "text", "--to", "CorefUD").status == 0
+    assert listing(tmp_path / "texts") == ["tale.conllu"]
+
+
+def test_plain_text_is_neither_written_nor_scored(cli, walk, tmp_path):
+    assert cli("convert", walk, "--to", "text").status == cli("score", walk, walk, "--from", "text").status == 2
+    (tmp_path / "a.txt").write_text("Ann left.\n")
+    assert "not CoNLL-2012" in cli("score", tmp_path / "a.txt", tmp_path / "a.txt").err

@@ -1,9 +1,13 @@
 import json
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from corefcli.errors import InputError
 from corefcli.formats import write_documents
+from corefcli.formats.jsonlines.record import BadRecord, Record
+from corefcli.formats.spool import Spool
 from tests.formats.support import entity, read, spans
 
 
@@ -73,3 +77,28 @@ def test_new_clusters_keep_other_keys_but_no_old_annotation(saved, tmp_path):
 def test_faults(saved, line, message):
     with pytest.raises(InputError, match=f"input:2: .*{message}"):
         read(saved(record() + line))
+
+
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(max_size=4),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=2), inner, max_size=2),
+    max_leaves=6,
+)
+
+
+@given(st.dictionaries(st.text(max_size=2), VALUES, max_size=3), st.integers(0, 60), st.integers(0, 1))
+def test_a_record_read_in_pieces_agrees_with_json(value, place, deleted):
+    text = json.dumps(value, ensure_ascii=False)
+    text = text[:place] + text[place + deleted :]
+    spool = Spool()
+    spool.write(text)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("corefcli.formats.jsonlines.record.READ_CHARACTERS", 1)
+        try:
+            expected = json.loads(text)
+        except json.JSONDecodeError as error:
+            with pytest.raises(BadRecord, match=f"column {error.colno} "):
+                Record(spool)
+        else:
+            found = Record(spool)
+            assert {key: found.get(key) for key in found.places} == expected

@@ -37,7 +37,7 @@ def read_corefud(fragments: Iterable[str], file: str, size: int | None) -> Itera
         if block is None:
             if parser:
                 yield parser.take_chunk(last=True)
-                parser, fields = None, parser.fields
+                fields, parser = parser.fields, None
             continue
         parser = parser or _DocumentParser(file, block, fields, keep_entities=size is None)
         if size and parser.word_count >= size:

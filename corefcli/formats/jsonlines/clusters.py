@@ -59,7 +59,8 @@ class Clusters:
                 offsets = (starts[first], starts[last] + len(words[last])) if starts else (None, None)
                 details: tuple[Any, ...] = (None, None, None)
                 if isinstance(mention, Prediction):
-                    details = round(mention.probability, _DECIMALS), mention.text, mention.pronoun
+                    text = mention.text.encode(errors="replace").decode()  # SQLite refuses a lone surrogate
+                    details = round(mention.probability, _DECIMALS), text, mention.pronoun
                 self._mentions += 1
                 yield number, self._mentions, self._words + first, self._words + last, *offsets, *details
 

@@ -1,4 +1,4 @@
-"""Grouping words into sentences, as LitBank does: after every `.`, `!` or `?` that is a word, even before `said he`."""
+"""Grouping words into sentences as LitBank does: after each `.`, `!` or `?` that is a word, even before `said`."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -10,7 +10,7 @@ MAX_WORDS = 500
 _STOPS = frozenset(".!?。！？")
 _CLOSERS = frozenset("\"'”’»)]}_*」』）")
 _NEVER_FIRST = _STOPS | frozenset(",;:”)")
-_LINE_END = re.compile(r"\r*\n|[\r\x85\u2028]")
+_LINE_END = re.compile(r"\r{0,2}\n|[\r\x85\u2028]")  # a CRLF that was converted again has two CRs
 
 
 def split_sentences(words: Iterable[Word]) -> Iterator[tuple[list[Word], Word]]:
@@ -35,5 +35,5 @@ def _parts_paragraphs(space: str) -> bool:
 def _opens(word: Word, stop: str) -> bool:
     if not stop or word.text in _NEVER_FIRST:
         return False
-    # Letters straight after the stop are those of a name such as example.com.
+    # Letters straight after the stop are those of a name such as notes.v2.
     return bool(word.before) or not (word.text in _CLOSERS or (stop.isascii() and word.text[0].isalnum()))

@@ -18,7 +18,7 @@ def check_prose(opening: list[str], file: str) -> None:
         raise InputError(file, None, "this is not plain text; save or export it as text first")
     lines = [(number, line.strip()) for number, line in enumerate(opening, 1) if line.strip()]
     rows = [number for number, line in lines if len(line) < _LONGEST_ROW and _ROW.fullmatch(line)]
-    if len(rows) > len(lines) / 2:
+    if len(rows) > max(len(lines) / 2, 1):
         raise InputError(
             file,
             rows[0],

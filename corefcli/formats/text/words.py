@@ -3,11 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 BLOCK_CHARACTERS = 8192
-MAX_WORD_CHARACTERS = 65_536
+MAX_RUN_CHARACTERS = 65_536
 
 _JOINERS = "\u00ad\u200c\u200d\u2060"
 # What the tokenizer is shown instead, character for character, so that its offsets hold for the real text.
@@ -17,7 +17,8 @@ _DISGUISES = (
     (re.compile(r"--+"), "—"),  # or `her--and` would keep a hyphen
     (re.compile(r"['’](?![^\W_])|[\ud800-\udfff]"), '"'),  # or `the boys'` would keep its apostrophe
 )
-_INITIALS = re.compile(r"([^\W\d_]\.)+")
+_INITIALS = re.compile(r"([^\W\d_]\.){1,10}")
+_LONGEST_ABBREVIATION = 20
 
 
 class Word(NamedTuple):
@@ -36,7 +37,7 @@ def split_words(fragments: Iterable[str]) -> Iterator[Word]:
         for start, end in tokenizer.spans(block):
             if spans and spans[-1][1] == start:
                 previous = block[spans[-1][0] : start]
-                is_stop = block[start] == "." and block[end : end + 1] != "."
+                is_stop = block[start] == "." and block[end : end + 1] != "." and len(previous) < _LONGEST_ABBREVIATION
                 if _continues(previous, block[start : end + 1]) or (is_stop and is_abbreviation(previous)):
                     start = spans.pop()[0]
             spans.append((start, end))
@@ -58,16 +59,20 @@ def _continues(word: str, following: str) -> bool:
 
 
 def _blocks(fragments: Iterable[str]) -> Iterator[str]:
-    """The text, cut after white space wherever there is any."""
+    """The text, cut after white space, or inside a very long run that has none."""
     block = ""
     for fragment in fragments:
         block += fragment
         if len(block) >= BLOCK_CHARACTERS:
             tail = "" if block[-1].isspace() else block.rsplit(maxsplit=1)[-1]
-            cut = len(block) - len(tail) if len(tail) <= MAX_WORD_CHARACTERS else len(block)
+            cut = len(block) - len(tail) if len(tail) <= MAX_RUN_CHARACTERS else len(block)
             yield block[:cut]
             block = block[cut:]
     yield block
+
+
+def _repeated(character: str, found: re.Match[str]) -> str:
+    return character * len(found[0])
 
 
 class _Tokenizer:
@@ -79,7 +84,7 @@ class _Tokenizer:
 
     def spans(self, text: str) -> list[tuple[int, int]]:
         for pattern, stand_in in _DISGUISES:
-            text = pattern.sub(lambda found: stand_in * len(found[0]), text)  # noqa: B023
+            text = pattern.sub(partial(_repeated, stand_in), text)
         return [span for sentence in self._sentences(text) for span in sentence]
 
     def is_abbreviation(self, word: str) -> bool:
