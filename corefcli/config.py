@@ -7,7 +7,7 @@ import typing
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from corefcli.errors import CorefError
 
@@ -97,6 +97,12 @@ class ModelConfig:
             _check_range(name, getattr(self, name), 1)
         _check_range("pair_width", self.pair_width, 0)
         _check_range("dropout", self.dropout, 0, 1)
+
+    def with_encoder_at(self, name: str | None) -> Self:
+        """For an encoder that has moved. Its fingerprint still has to match."""
+        if name is None or name == self.encoder.name:
+            return self
+        return dataclasses.replace(self, encoder=dataclasses.replace(self.encoder, name=name, revision=None))
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,9 @@ def load_engine(
     from corefcli.meic.torch_engine import TorchEngine, choose_device
 
     chosen = choose_device(device)
-    return TorchEngine(load_network(folder, config).to(chosen))
+    network = load_network(folder, config)
+    network.encoder.merge_adapters()
+    return TorchEngine(network.to(chosen))
 
 
 def _on_cpu(device: Device) -> bool:
@@ -82,6 +84,7 @@ def _export(folder: Path, config: ModelConfig, entry: Path) -> None:
     from corefcli.fastpath.export import export_network
 
     network = load_network(folder, config)
+    network.encoder.merge_adapters()
     with store.filling(entry) as partial:
         logger.info("Preparing the model for this CPU, which happens once and takes about a minute.")
         try:

@@ -1,7 +1,7 @@
 """Finding a model folder and reading its settings. Needs no PyTorch, so a wrong path is reported at once."""
 
 import re
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 
 from corefcli.checkpoint.files import damaged, parse_versioned, write_json
@@ -58,9 +58,7 @@ def read_config(folder: Path, encoder: str | None = None) -> ModelConfig:
         config = from_json(ModelConfig, content, "model")
     except CorefError as error:
         raise damaged(path, error) from error
-    if encoder in (None, config.encoder.name):
-        return config
-    return replace(config, encoder=replace(config.encoder, name=str(encoder), revision=None))
+    return config.with_encoder_at(encoder)
 
 
 def write_config(folder: Path, config: ModelConfig) -> None:

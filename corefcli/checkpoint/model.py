@@ -14,9 +14,7 @@ def save_network(folder: Path, network: Network) -> None:
 
 
 def load_network(folder: Path, config: ModelConfig) -> Network:
-    """For prediction only."""
     stored, _ = read_tensors(folder / WEIGHTS, FORMAT_VERSION)
     network = Network(config)
     assign(network.trained_weights(), stored, folder / WEIGHTS)
-    network.encoder.merge_adapters()
     return network

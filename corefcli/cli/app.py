@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from corefcli import __version__
-from corefcli.cli import convert, predict, score, train
+from corefcli.cli import convert, predict, profile, score, train
 from corefcli.errors import CorefError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -16,6 +16,7 @@ app.command()(convert.convert)
 app.command()(train.train)
 app.command()(predict.predict)
 app.command()(score.score)
+app.command()(profile.profile)
 
 
 def _show_version(wanted: bool) -> None:

@@ -96,8 +96,8 @@ def _start(
         from corefcli.training.state import Checkpoint
 
         checkpoint = Checkpoint.read(out / CHECKPOINT)
-        model, before = checkpoint.state.model, checkpoint.state.training
-        training = reconfigure(options, checkpoint.options, model, before)
+        before = checkpoint.state.training
+        model, training = reconfigure(options, checkpoint.options, checkpoint.state.model, before)
         if (training.epochs, training.max_steps) != (before.epochs, before.max_steps):
             logger.warning("the run's length has changed, and with it the schedule of learning rates")
     else:
@@ -109,7 +109,7 @@ def _start(
     from corefcli.training.state import RunState
 
     if checkpoint:
-        state, options = replace(checkpoint.state, training=training), checkpoint.options
+        state, options = replace(checkpoint.state, model=model, training=training), checkpoint.options
     else:
         state = RunState(replace(model, singletons=corpus.marks_singletons), training, corpus.digest)
     chosen = choose_device(device)

@@ -15,11 +15,18 @@ from torch import Tensor, nn
 from torch.export import Dim
 
 from corefcli.fastpath.engine import TOKENIZER, Graph
+from corefcli.fastpath.smoothing import smooth
 from corefcli.meic.network import Network
 from corefcli.meic.pairs import FEATURE_COUNT
 
 _LEAST_COSINE = 0.95  # between int8 and fp32 word states
-_SAMPLE = "When Mrs. Hale came home, her brother told her that he had sold the old house by the river to a stranger. "
+_SAMPLE = (
+    "When Mrs. Hale came home, her brother told her that he had sold the old house by the river to a stranger. "
+    '"Why did you not ask me?" she cried. "I had no choice," said Tom; and he left the room. '
+    "The buyer (a doctor from Leeds, aged 52) paid $4,000 on 3 May 1887, but neither he nor his two daughters ever "
+    "lived there. It stood empty for years, until the county council turned it into a school for their children. "
+    "Nobody in the village remembers them now! We walked past it yesterday, and you could still read its name. "
+)
 
 
 class _Embedder(nn.Module):
@@ -32,7 +39,7 @@ class _Embedder(nn.Module):
 
 
 def export_network(network: Network, folder: Path) -> None:
-    """Raises whatever the exporter does, or ValueError if the export is unfaithful."""
+    """Raises whatever the exporter does, or ValueError if the export is unfaithful. It uses the network up."""
     network.encoder.splitter.tokenizer.save(str(folder / TOKENIZER))
     modules = {
         "encoder": network.encoder,
@@ -50,6 +57,9 @@ def export_network(network: Network, folder: Path) -> None:
     with torch.no_grad(), _silence():
         # Checked on other sizes than it was traced on, in case a size was taken for a constant.
         traced, *checked = (_inputs(network, size) for size in (24, 2, network.config.encoder.window))
+        # The fused kernels export with checks for NaN on every attention score.
+        network.encoder.model.set_attn_implementation("eager")
+        smooth(network.encoder.model, _inputs(network, 160)["encoder"][0])
         for name, module in modules.items():
             path = folder / f"{name}.onnx"
             names = [f"input{index}" for index in range(len(traced[name]))]

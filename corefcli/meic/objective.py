@@ -14,7 +14,7 @@ from corefcli.document import Span
 from corefcli.meic.cache import EntityCache, saes_training
 from corefcli.meic.clusterer import Clusterer
 from corefcli.meic.engine import Stage
-from corefcli.meic.history import Chunk, replay
+from corefcli.meic.history import CHUNK_PAIRS, Chunk, replay
 from corefcli.meic.network import Network
 from corefcli.meic.pairs import describe
 from corefcli.meic.passages import Passage, Word
@@ -82,13 +82,17 @@ def mention_loss(start_logits: Tensor, end_logits: Tensor, words: Sequence[Word]
 
 
 def gold_history(
-    config: ModelConfig, words: Sequence[Word], spans: Sequence[Span], labels: Sequence[Hashable]
+    config: ModelConfig,
+    words: Sequence[Word],
+    spans: Sequence[Span],
+    labels: Sequence[Hashable],
+    chunk_pairs: int = CHUNK_PAIRS,
 ) -> tuple[EntityCache, Iterable[Chunk]]:
     pronouns = frozenset(config.pronouns)
     described = [describe(words[start:end], start, step, step, pronouns) for step, (start, end) in enumerate(spans)]
     cache = EntityCache(config.max_entities, config.max_mentions, saes_training)
     traits = np.array([traits for _, traits in described], np.int64)
-    return cache, replay([member for member, _ in described], traits, labels, cache)
+    return cache, replay([member for member, _ in described], traits, labels, cache, chunk_pairs)
 
 
 def backpropagate_links(

@@ -37,7 +37,6 @@ def load_pretrained(name: str, revision: str | None) -> Pretrained:
         except Exception as error:  # the hub, tokenizers and safetensors share no base class
             if is_folder:
                 raise ModelError(f"cannot load the encoder in {name}: {first_line(error)}") from error
-        logger.info("Downloading the encoder %s, which happens once.", name)
         try:
             return _load(name, revision, local=False)
         except ModelError:
@@ -67,6 +66,8 @@ def _quiet_reports() -> Iterator[None]:
 def _load(name: str, revision: str | None, local: bool) -> Pretrained:
     where: dict[str, Any] = {"revision": revision, "local_files_only": local, "trust_remote_code": False}
     config_file = transformers.utils.cached_file(name, "config.json", revision=revision, local_files_only=local)
+    if not local:  # only now that the hub has answered
+        logger.info("Downloading the encoder %s, which happens once.", name)
     model, report = transformers.AutoModel.from_pretrained(name, dtype=torch.float32, output_loading_info=True, **where)
     tokenizer = transformers.AutoTokenizer.from_pretrained(name, **where)
     if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:  # transformers makes an empty one when files are missing

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, fields, replace
-from pathlib import Path
 from typing import Any
 
 from corefcli.config import RECIPES, EncoderConfig, ModelConfig, Recipe, TrainingConfig
@@ -11,7 +10,7 @@ from corefcli.errors import CorefError
 # Only the options that the user gave, by the names of the fields that they set.
 Options = Mapping[str, Any]
 
-_FLAGS = {"name": "encoder", "frozen_layers": "freeze-layers", "max_entities": "tau1", "max_mentions": "tau2"}
+_FLAGS = {"frozen_layers": "freeze-layers", "max_entities": "tau1", "max_mentions": "tau2"}
 _MAY_CHANGE = ("epochs", "max_steps", "patience")
 
 
@@ -31,17 +30,16 @@ def configure(options: Options) -> tuple[ModelConfig, TrainingConfig]:
     )
 
 
-def reconfigure(options: Options, earlier: Options, model: ModelConfig, training: TrainingConfig) -> TrainingConfig:
-    """A resumed run's settings. Options need not be repeated, and only those that say when to stop may differ."""
-    settings = {"recipe": earlier.get("recipe", Recipe.DEFAULT), **asdict(model.encoder), **asdict(model)}
-    settings.update(asdict(training))
+def reconfigure(
+    options: Options, earlier: Options, model: ModelConfig, training: TrainingConfig
+) -> tuple[ModelConfig, TrainingConfig]:
+    """A resumed run's settings. Options need not be repeated, and may only change when to stop or move the encoder."""
+    settings = {"recipe": Recipe.DEFAULT, **earlier, **asdict(model.encoder), **asdict(model), **asdict(training)}
     for key, value in options.items():
-        same = value in (settings[key], earlier.get(key)) or (
-            key == "name" and str(Path(value).resolve()) == settings[key]
-        )
-        if not same and key not in _MAY_CHANGE:
+        if value not in (settings[key], earlier.get(key)) and key not in ("name", *_MAY_CHANGE):
             flag = _FLAGS.get(key, key.replace("_", "-"))
             raise CorefError(
                 f"--{flag} is {value}, but the run to resume has {settings[key]}; leave it out, or use a new --out"
             )
-    return replace(training, **{key: options[key] for key in _MAY_CHANGE if key in options})
+    changes = {key: options[key] for key in _MAY_CHANGE if key in options}
+    return model.with_encoder_at(options.get("name")), replace(training, **changes)

@@ -73,7 +73,7 @@ class Run:
     def steps(self) -> Iterator[Progress]:
         trainer = self.trainer
         while self.state.step < trainer.total_steps and not self.out_of_patience:
-            loss = trainer.take_step(self.state.step)
+            loss = trainer.take_step(self.state.step).loss
             state = self.state = replace(self.state, step=self.state.step + 1, loss_sum=self.state.loss_sum + loss)
             mean_loss = state.loss_sum / (state.step - (state.results[-1].step if state.results else 0))
             result = None

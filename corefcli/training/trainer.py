@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from contextlib import nullcontext
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -10,10 +11,18 @@ from transformers.optimization import Adafactor
 
 from corefcli.config import Optimizer, TrainingConfig
 from corefcli.errors import CorefError
+from corefcli.meic.cache import EntityCache
 from corefcli.meic.engine import Stage
 from corefcli.meic.network import Network
 from corefcli.meic.objective import Example, backpropagate
 from corefcli.training.reuse import ReusingEncoder
+
+STAGES = ("encode", "extract", "cluster", "backward", "update")
+
+
+class Step(NamedTuple):
+    loss: float  # for each mention
+    caches: list[EntityCache]  # as each example left its own
 
 
 class Trainer:
@@ -47,8 +56,8 @@ class Trainer:
         else:
             self.optimizer = torch.optim.AdamW(groups, config.lr, (0.9, 0.98), weight_decay=config.weight_decay)
 
-    def take_step(self, step: int, stage: Stage = nullcontext) -> float:
-        """Take step number `step`, counted from 0, and give its loss for each mention."""
+    def take_step(self, step: int, stage: Stage = nullcontext) -> Step:
+        """Take step number `step`, counted from 0."""
         config = self._config
         if self._tunes_encoder and step >= self.first_tuning_step:
             self.encode.start_tuning()
@@ -58,12 +67,11 @@ class Trainer:
         epoch, batch = divmod(step, self.epoch_steps)
         order = np.random.default_rng([config.seed, 0, epoch]).permutation(len(self._examples))
 
-        loss = 0.0
+        loss, caches = 0.0, []
         for index in order[batch * config.accumulation :][: config.accumulation]:
-            part, self.cache = backpropagate(
-                self.network, self._examples[index], config, self._weight, self.encode, stage
-            )
+            part, cache = backpropagate(self.network, self._examples[index], config, self._weight, self.encode, stage)
             loss += part
+            caches.append(cache)
         with stage("update"):
             norm = torch.nn.utils.clip_grad_norm_(self.network.trained_weights().values(), config.clip or math.inf)
             if not math.isfinite(loss + float(norm)):
@@ -74,7 +82,7 @@ class Trainer:
             self.optimizer.step()
             self.optimizer.zero_grad()
         self.network.eval()
-        return loss
+        return Step(loss, caches)
 
     def _schedule(self, step: int, first: int) -> float:
         """A linear rise from step `first`, then a linear fall to the end."""

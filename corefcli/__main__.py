@@ -1,0 +1,3 @@
+from corefcli.cli.app import main
+
+main()

@@ -1,0 +1,113 @@
+"""The `profile` command."""
+
+import json
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from itertools import product
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from corefcli.cli.model_options import (
+    TAU1_HELP,
+    TAU2_HELP,
+    BackendOption,
+    DeviceOption,
+    EncoderFolder,
+    GoldMentions,
+    Model,
+    Recall,
+)
+from corefcli.cli.options import Encoding, FromFormat, InputPath
+from corefcli.config import Backend, Device, LinkOptions
+from corefcli.errors import CorefError
+
+_SEVERAL = " Several values, as in 10,30,50, give a sweep."
+
+
+def profile(
+    source: InputPath,
+    model: Model = None,
+    tau1: Annotated[list[str] | None, typer.Option(metavar="N", help=TAU1_HELP + _SEVERAL)] = None,
+    tau2: Annotated[list[str] | None, typer.Option(metavar="N", help=TAU2_HELP + _SEVERAL)] = None,
+    train: Annotated[bool, typer.Option("--train", help="Measure a training step on each annotated document.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")] = False,
+    plot: Annotated[
+        Path | None, typer.Option(readable=False, help="Draw memory and cache use along the text (.png, .svg, .pdf).")
+    ] = None,
+    recall: Recall = None,
+    gold_mentions: GoldMentions = False,
+    device: DeviceOption = Device.AUTO,
+    backend: BackendOption = None,
+    encoder: EncoderFolder = None,
+    source_format: FromFormat = None,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Measure time, memory and the cache's work for each document.
+
+    \b
+    Examples:
+      corefcli profile novel.txt --plot novel.png
+      corefcli profile dev.conll --tau1 10,30,50 --tau2 10,30 --train
+    """
+    from corefcli.checkpoint.folder import locate, read_config
+    from corefcli.cli.profile_tables import print_profiles
+    from corefcli.profiling.plot import check_plot, draw
+    from corefcli.profiling.report import summarise
+    from corefcli.profiling.sweep import Job, sweep_prediction, sweep_training
+
+    sweep = [LinkOptions(*limits, recall) for limits in product(_numbers("--tau1", tau1), _numbers("--tau2", tau2))]
+    if train and (plot or backend is Backend.ONNX):
+        raise CorefError("--plot and --backend onnx are for prediction; leave them out with --train")
+    if plot:
+        check_plot(plot)
+    folder = locate(model)
+    config = read_config(folder, encoder)
+
+    from tqdm import tqdm
+
+    with (
+        _rereadable(source, len(sweep) > 1) as path,
+        tqdm(unit=" words", unit_scale=True, disable=None, leave=False, delay=1) as bar,
+    ):
+        job = Job(path, source_format, encoding, folder, config, device, sweep, bar.update)
+        outcome = sweep_training(job) if train else sweep_prediction(job, backend, gold_mentions)
+
+    settings = summarise(outcome.documents)
+    if as_json:
+        report = {"backend": outcome.backend, "device": outcome.device}
+        print(json.dumps({**report, "documents": _plain(outcome.documents), "sweep": _plain(settings)}, indent=2))
+    else:
+        print_profiles(outcome, settings, train)
+    if plot:
+        draw(plot, list(zip(outcome.documents, outcome.samples, strict=True)))
+
+
+def _plain(items: list) -> list[dict]:
+    return [asdict(item) for item in items]
+
+
+def _numbers(flag: str, values: list[str] | None) -> list[int] | list[None]:
+    """In rising order, since a process seldom hands memory back."""
+    try:
+        return sorted({int(part) for value in values for part in value.split(",")}) if values else [None]
+    except ValueError:
+        raise CorefError(f"{flag} takes whole numbers, as in 10,30,50, not {' '.join(values or ())!r}") from None
+
+
+@contextmanager
+def _rereadable(source: Path, needed: bool) -> Iterator[Path]:
+    """A pipe can be read only once, and a sweep reads its input for every setting."""
+    if not needed or not (str(source) == "-" or source.is_fifo()):
+        yield source
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder, "stdin")
+        with copy.open("wb") as target, source.open("rb") if source.is_fifo() else sys.stdin.buffer as stream:
+            shutil.copyfileobj(stream, target)
+        yield copy

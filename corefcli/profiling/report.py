@@ -1,0 +1,66 @@
+"""What a profile holds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import NamedTuple
+
+from corefcli.profiling.meter import Memory
+
+
+@dataclass(frozen=True)
+class DocumentProfile:
+    name: str
+    tau1: int
+    tau2: int
+    words: int
+    mentions: int
+    entities: int
+    evictions: int
+    condensations: int
+    recalls: int
+    seconds: dict[str, float]  # by stage, and "total"
+    memory: Memory
+
+
+class Sample(NamedTuple):
+    """The state after some words of a document."""
+
+    words: int
+    process_mb: float
+    cached_entities: int
+    cached_mentions: int
+
+
+@dataclass(frozen=True)
+class Setting:
+    """The means over all documents at one τ1 and τ2, like a row of the paper's Table 3."""
+
+    tau1: int
+    tau2: int
+    evictions: float
+    condensations: float
+    seconds: dict[str, float]
+    memory: Memory
+
+
+def summarise(profiles: Sequence[DocumentProfile]) -> list[Setting]:
+    groups: dict[tuple[int, int], list[DocumentProfile]] = {}
+    for profile in profiles:
+        groups.setdefault((profile.tau1, profile.tau2), []).append(profile)
+    return [
+        Setting(
+            *limits,
+            fmean(profile.evictions for profile in group),
+            fmean(profile.condensations for profile in group),
+            {stage: fmean(profile.seconds[stage] for profile in group) for stage in group[0].seconds},
+            Memory(
+                **{
+                    kind: fmean(getattr(profile.memory, kind) for profile in group)
+                    for kind, size in vars(group[0].memory).items()
+                    if size is not None
+                }
+            ),
+        )
+        for limits, group in groups.items()
+    ]

@@ -1,0 +1,66 @@
+"""Profiles of every document at every setting."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from corefcli.config import Backend, Device, LinkOptions, ModelConfig
+from corefcli.document import Format
+from corefcli.errors import InputError
+from corefcli.formats import read_documents, read_texts
+from corefcli.loading import load_engine
+from corefcli.profiling.prediction import profile_prediction
+from corefcli.profiling.report import DocumentProfile, Sample
+
+
+@dataclass(frozen=True)
+class Job:
+    source: Path
+    format: Format | None
+    encoding: str
+    folder: Path
+    config: ModelConfig
+    device: Device
+    settings: Sequence[LinkOptions]
+    advance: Callable[[int], object]  # told how many more words are done
+
+
+@dataclass
+class Outcome:
+    backend: str | None = None  # None if there was nothing to run
+    device: str | None = None
+    documents: list[DocumentProfile] = field(default_factory=list)
+    samples: list[list[Sample]] = field(default_factory=list)  # for each of `documents`, in prediction
+
+
+def sweep_prediction(job: Job, backend: Backend | None, gold_mentions: bool) -> Outcome:
+    outcome = Outcome()
+    engine = cache(lambda: load_engine(job.folder, job.config, job.device, backend))  # once the input has opened
+    for options in job.settings:
+        for name, text in read_texts(job.source, format=job.format, encoding=job.encoding, gold_mentions=gold_mentions):
+            profile, samples = profile_prediction(engine(), options, name, text, job.advance)
+            outcome.backend, outcome.device = engine().backend, engine().device
+            outcome.documents.append(profile)
+            outcome.samples.append(samples)
+    return outcome
+
+
+def sweep_training(job: Job) -> Outcome:
+    documents = list(read_documents(job.source, format=job.format, encoding=job.encoding))
+    if not any(document.entities for document in documents):
+        raise InputError(str(job.source), None, "has no coreference annotation, which --train needs")
+
+    from corefcli.checkpoint.model import load_network
+    from corefcli.meic.torch_engine import choose_device
+    from corefcli.profiling.training import profile_training
+
+    device = choose_device(job.device)
+    network = load_network(job.folder, job.config).to(device)
+    outcome = Outcome(Backend.TORCH, device.type)
+    for options in job.settings:
+        for document in documents:
+            if document.word_count:
+                outcome.documents.append(profile_training(network, options, document))
+                job.advance(document.word_count)
+    return outcome
