@@ -5,6 +5,7 @@ import pytest
 from hypothesis import settings
 
 from corefcli.cli.app import run
+from corefcli.formats import read_documents
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -42,4 +43,33 @@ def shared():
     folder = ROOT.parent / "shared"
     if not folder.is_dir():
         pytest.skip("no corpora beside the checkout")
+    return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("COREFCLI_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def stories(fixtures):
+    return fixtures / "stories.conll"
+
+
+@pytest.fixture(scope="session")
+def encoder(stories, tmp_path_factory):
+    from tests.tiny import make_encoder
+
+    words = {word for document in read_documents(stories) for sentence in document.sentences for word in sentence.words}
+    return make_encoder(tmp_path_factory.mktemp("encoder"), words)
+
+
+@pytest.fixture(scope="session")
+def model(stories, encoder, tmp_path_factory):
+    """The folder of a tiny model that has learnt the stories by heart."""
+    folder = tmp_path_factory.mktemp("model")
+    options = ["--encoder", encoder, "--lora-rank", 0, "--encoder-lr", 0.002, "--epochs", 40, "--patience", 40]
+    assert run([str(part) for part in ["train", "--data", stories, "--dev", stories, "--out", folder, *options]]) == 0
     return folder

@@ -84,7 +84,7 @@ def write_checkpoint(
     moments = {
         f"{name}/{key}": value
         for name, weight in weights.items()
-        for key, value in optimizer.state.get(weight, {}).items()
+        for key, value in sorted(optimizer.state.get(weight, {}).items())
     }
     tensors = {name: value for name, value in moments.items() if isinstance(value, Tensor)}
     counters = {name: value for name, value in moments.items() if name not in tensors}

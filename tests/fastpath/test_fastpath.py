@@ -1,0 +1,120 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from corefcli.checkpoint.folder import WEIGHTS, read_config
+from corefcli.config import Backend, Device
+from corefcli.document import Text
+from corefcli.fastpath import export, store
+from corefcli.formats import read_documents
+from corefcli.loading import load_engine
+from corefcli.meic.resolver import Resolver
+
+
+@pytest.fixture(scope="module")
+def engine(model):
+    engine = load_engine(model, read_config(model), Device.CPU)
+    assert engine.backend == "onnx"
+    return engine
+
+
+@pytest.fixture
+def own_cache(engine, model, tmp_path, monkeypatch):
+    """A copy of the warm cache, free to be damaged. Gives the model's entry in it."""
+    monkeypatch.setenv("COREFCLI_CACHE", str(shutil.copytree(os.environ["COREFCLI_CACHE"], tmp_path / "cache")))
+    return store.entry_for(model / WEIGHTS, read_config(model))
+
+
+def test_both_backends_give_the_same_links(engine, model, stories):
+    texts = [Text(document.sentences) for document in read_documents(stories)]
+    fast, exact = (
+        [link for found in Resolver(each).resolve(texts) for link in found]
+        for each in (engine, load_engine(model, read_config(model), Device.CPU, Backend.TORCH))
+    )
+    assert [link[:2] for link in fast] == [link[:2] for link in exact]
+    assert [link.probability for link in fast] == pytest.approx([link.probability for link in exact], abs=0.05)
+
+
+def test_a_result_does_not_depend_on_neighbours(engine, stories):
+    texts = [Text(document.sentences * 4) for document in read_documents(stories)]
+    together = [list(found) for found in Resolver(engine).resolve(texts)]
+    assert together == [list(found) for text in texts for found in Resolver(engine).resolve([text])]
+
+
+def test_it_reads_nothing_of_the_next_document_early(engine, stories):
+    texts = iter([Text(document.sentences) for document in read_documents(stories)])
+    resolutions = Resolver(engine).resolve(texts)
+    list(next(resolutions))
+    assert len(list(texts)) == 2
+
+
+@pytest.mark.parametrize("command", ["predict", "profile"])
+def test_a_warm_run_imports_neither_torch_nor_transformers(engine, model, fixtures, command):
+    arguments = [command, fixtures / "paragraph.txt", "--model", model, "--device", "cpu"]
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "corefcli", *arguments], capture_output=True, text=True
+    )
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert done.returncode == 0
+    assert "onnxruntime" in imported
+    assert not imported & {"torch", "transformers"}
+
+
+def test_a_damaged_export_is_made_again(cli, own_cache, model, stories, tmp_path, monkeypatch):
+    sound = shutil.copytree(own_cache, tmp_path / "sound")
+    monkeypatch.setattr(export, "export_network", lambda _, folder: shutil.copytree(sound, folder, dirs_exist_ok=True))
+    expected = cli("predict", stories, "--model", model, "--device", "cpu").out
+    graph = own_cache / "clusterer.onnx"
+    graph.write_bytes(graph.read_bytes()[::-1])
+    result = cli("predict", stories, "--model", model, "--device", "cpu")
+    assert "Preparing" in result.err and "warning" not in result.err
+    assert result.out == expected
+
+
+def test_an_encoder_that_will_not_export_falls_back_and_is_tried_once(cli, own_cache, model, stories, monkeypatch):
+    attempts = []
+
+    def refuse(*_):
+        attempts.append(1)
+        raise RuntimeError("unsupported operator")
+
+    store.discard(own_cache)
+    monkeypatch.setattr(export, "export_network", refuse)
+    for _ in range(2):
+        result = cli("profile", stories, "--model", model, "--device", "cpu", "--json")
+        assert json.loads(result.out)["backend"] == "torch"
+        assert "unsupported operator" in result.err
+    assert len(attempts) == 1
+
+
+def test_an_unwritable_cache_falls_back(cli, model, stories, monkeypatch):
+    monkeypatch.setenv("COREFCLI_CACHE", str(stories))
+    result = cli("predict", stories, "--model", model, "--device", "cpu")
+    assert result.status == 0
+    assert "COREFCLI_CACHE" in result.err
+
+
+def test_an_interrupted_export_leaves_nothing_and_the_first_of_two_stays(tmp_path):
+    entry = tmp_path / ("a" * 32)
+    with pytest.raises(KeyboardInterrupt), store.filling(entry):
+        raise KeyboardInterrupt
+    assert not list(tmp_path.iterdir())
+    with store.filling(entry) as slower:
+        (slower / "file").write_text("slower")
+        with store.filling(entry) as faster:
+            (faster / "file").write_text("faster")
+    assert (entry / "file").read_text() == "faster"
+    assert list(tmp_path.iterdir()) == [entry]
+
+
+def test_only_the_latest_exports_are_kept(tmp_path):
+    for number in range(store.KEPT_EXPORTS + 2):
+        with store.filling(tmp_path / f"{number:032}") as folder:
+            pass
+        os.utime(folder.with_name(f"{number:032}"), (number, number))
+    assert sorted(int(Path(entry).name) for entry in tmp_path.iterdir()) == list(range(2, store.KEPT_EXPORTS + 2))

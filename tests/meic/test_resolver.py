@@ -1,0 +1,163 @@
+import gc
+import random
+import tracemalloc
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+from corefcli.config import LinkOptions, Loss
+from corefcli.document import Mention, Sentence, Span, Text
+from corefcli.formats import read_documents
+from corefcli.meic.passages import Word, cut_passages
+from corefcli.meic.resolver import Resolver
+from corefcli.meic.spans import choose_spans
+from corefcli.meic.torch_engine import TorchEngine
+from tests.tiny import clusters, document_of, make_network, make_talkative
+
+
+@pytest.fixture(scope="module")
+def engine(encoder):
+    return TorchEngine(make_talkative(make_network(encoder)))
+
+
+def random_document(seed, sentences=8, longest=90):
+    rng = random.Random(seed)
+    words = ["she", "Marta", "the", "ferry", "he", "Tom", ",", "“", "”"]
+    return document_of(*(" ".join(rng.choices(words, k=rng.randint(1, longest))) for _ in range(sentences)))
+
+
+def links(engine, sentences, mentions=None, **options):
+    return [
+        link
+        for found in Resolver(engine, LinkOptions(**options)).resolve([Text(sentences, mentions)])
+        for link in found
+    ]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_random_weights_give_valid_output(engine, seed):
+    document = random_document(seed)
+    found = links(engine, document.sentences, max_entities=4, max_mentions=3)
+    spans = [link.mention.span for link in found]
+    sentence_of = [number for number, sentence in enumerate(document.sentences) for _ in sentence.words]
+    assert len(set(spans)) == len(spans) > 20
+    assert spans == sorted(spans, key=lambda span: (span.start, -span.end))
+    assert not any(a.crosses(b) for a, b in combinations(spans, 2))
+    assert all(sentence_of[span.start] == sentence_of[span.end - 1] for span in spans)
+    assert all(0 <= link.probability <= 1 for link in found)
+
+
+class EveryName(TorchEngine):
+    """Finds each run of "A b C", so that what is lost or doubled can be told exactly."""
+
+    def encode(self, passages):
+        for item in super().encode(passages):
+            if item:
+                item.states[:, 0] = [ord(word.text[0]) for word in item.passage.words]
+            yield item
+
+    def extract(self, states):
+        ends = np.full((len(states), self.config.max_span_words), -1.0)
+        ends[:-2, 2] = np.where(states[2:, 0] == ord("C"), 1, -1)
+        return np.where(states[:, 0] == ord("A"), 1.0, -1.0), ends
+
+
+@pytest.mark.parametrize("length", [61, 62, 63, 64, 65, 3000])  # a window has room for 62
+@pytest.mark.parametrize("lead", [0, 1, 2])
+def test_no_mention_is_lost_or_doubled_at_a_seam(engine, length, lead):
+    words = (["x"] * lead + ["A", "b", "C"] * length)[:length]
+    found = links(EveryName(engine.network), [Sentence(tuple(words))], max_entities=1, max_mentions=2)
+    assert [link.mention.span for link in found] == [(start, start + 3) for start in range(lead, length - 2, 3)]
+
+
+def test_a_word_longer_than_many_windows_is_encoded_to_its_end(engine):
+    def states(word):
+        (encoded,) = engine.encode(cut_passages([Sentence((word,))], engine.splitter, 64))
+        return encoded.states
+
+    assert not np.array_equal(states("x." * 2499 + "xy"), states("x." * 2499 + "xx"))
+
+
+def test_a_result_does_not_depend_on_neighbours(engine):
+    texts = [Text(random_document(seed, sentences).sentences) for seed, sentences in [(0, 12), (1, 0), (2, 4)]]
+    resolver = Resolver(engine, LinkOptions(5, 3))
+    together = [list(found) for found in resolver.resolve(texts)]
+    assert together == [list(found) for text in texts for found in resolver.resolve([text])]
+    assert together[1] == [] != together[2]
+
+
+def test_windows_batched_across_documents_give_the_same_states(engine):
+    def encoded(batch_size):
+        batching = TorchEngine(engine.network)
+        batching.batch_size = batch_size
+        documents = [cut_passages(random_document(seed, 3).sentences, engine.splitter, 64) for seed in range(3)]
+        return list(batching.encode(item for passages in documents for item in [*passages, None]))
+
+    for single, batched in zip(encoded(1), encoded(5), strict=True):
+        assert single is batched is None or np.allclose(single.states, batched.states, atol=1e-5)
+
+
+def test_given_mentions_are_all_kept_and_never_cross_within_an_entity(engine):
+    spans = [Span(0, 3), Span(1, 4), Span(1, 4), Span(2, 120), Span(150, 151)]
+    given = [*(Mention((span,)) for span in spans), Mention((Span(130, 131), Span(133, 135)), head=133)]
+    found = links(engine, document_of(*["a b c d"] * 40).sentences, given, threshold=0)
+    assert sorted(map(repr, {link.mention for link in found})) == sorted(map(repr, set(given)))
+    assert len({link.entity for link in found[:3]}) == 3 == len({link.entity for link in found})
+
+
+@pytest.mark.parametrize("loss", list(Loss))
+def test_the_threshold_trades_links_for_entities(encoder, loss):
+    engine = TorchEngine(make_talkative(make_network(encoder, loss=loss)))
+    never, some, always = (links(engine, random_document(0).sentences, threshold=value) for value in (1, 0.3, 0))
+    assert len({link.entity for link in never}) == len(never)
+    assert {link.entity for link in always} == {0}
+    seen = set()
+    for link in some:
+        assert link.entity not in seen or link.probability > 0.3
+        seen.add(link.entity)
+
+
+def test_singletons_follow_the_model(encoder, stories):
+    document = next(read_documents(stories))
+    kept, dropped = (
+        clusters(
+            Resolver(
+                TorchEngine(make_talkative(make_network(encoder, singletons=value))), LinkOptions(threshold=1)
+            ).annotate(document)
+        )
+        for value in (True, False)
+    )
+    assert kept and not dropped
+
+
+def test_of_two_crossing_spans_the_likelier_stays_and_nested_ones_both():
+    ends = np.full((4, 3), -1.0)
+    ends[0, 1], ends[1, 1], ends[1, 0], ends[3, 1] = 1, 2, 1, 9
+    words = [Word("w", 0, 4 - index, False, 0, 0) for index in range(4)]
+    assert choose_spans(np.ones(4), ends, words) == [(1, 3), (1, 2)]
+
+
+def test_the_tables_stay_bounded_along_a_document(engine):
+    (resolution,) = [
+        (found, sum(1 for _ in found))
+        for found in Resolver(engine, LinkOptions(5, 4, recall=False)).resolve([Text(random_document(0, 40).sentences)])
+    ]
+    assert resolution[1] > 500
+    assert len(resolution[0].linker._traits) == 256
+
+
+def test_memory_after_2000_documents_is_that_after_100(engine):
+    texts = (Text(document_of("Tom left").sentences) for _ in range(2000))
+    sizes = []
+    try:
+        for number, found in enumerate(Resolver(engine).resolve(texts), 1):
+            list(found)
+            if number == 100:
+                tracemalloc.start()
+            if number in (101, 2000):
+                gc.collect()
+                sizes.append(tracemalloc.get_traced_memory()[0])
+    finally:
+        tracemalloc.stop()
+    assert sizes[1] - sizes[0] < 100_000
