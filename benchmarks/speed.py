@@ -1,0 +1,90 @@
+"""The whole of `corefcli predict` against its own encoder, the fp32 encoder, and the import of transformers.
+
+    python benchmarks/speed.py alices_adventures_in_wonderland.txt
+
+`predict` is timed as a process, from start to exit. The two encoders are timed bare: already loaded, on the same
+windows, already cut. The int8 one is run as `predict` runs it, on all cores, but with nothing else to do.
+"""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+import time
+from collections import deque
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+
+import torch
+import transformers
+
+from corefcli.checkpoint.folder import BUNDLED, read_config
+from corefcli.config import Backend
+from corefcli.formats import read_texts
+from corefcli.loading import load_engine
+from corefcli.meic.passages import cut_passages
+
+PARAGRAPH = Path(__file__).parent.parent / "fixtures" / "paragraph.txt"
+
+
+def seconds(work: Callable[[], object], repeats: int = 1) -> float:
+    times = []
+    for _ in range(repeats):
+        began = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - began)
+    return median(times)
+
+
+def python(*arguments: str | Path) -> None:
+    subprocess.run([sys.executable, *arguments], check=True)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("book", type=Path)
+    parser.add_argument("--repeats", type=int, default=3, help="of all but the fp32 encoder; the median counts")
+    arguments = parser.parse_args()
+    config = read_config(BUNDLED)
+    engine = load_engine(BUNDLED, config, backend=Backend.ONNX)
+    passages = [
+        passage
+        for _, text in read_texts(arguments.book)
+        for passage in cut_passages(text.sentences, engine.splitter, config.encoder.window)
+    ]
+    transformers.utils.logging.set_verbosity_error()
+    model = transformers.AutoModel.from_pretrained(config.encoder.name, num_hidden_layers=config.encoder.layers).eval()
+
+    @torch.inference_mode()
+    def forward() -> None:
+        for passage in passages:
+            for window in passage.windows:
+                model(torch.from_numpy(window.pieces)[None])
+
+    with tempfile.TemporaryDirectory() as folder:
+
+        def predict(source: Path) -> None:
+            python("-m", "corefcli", "predict", source, Path(folder, "out.jsonl"), "--backend", "onnx")
+
+        whole = seconds(lambda: predict(arguments.book), arguments.repeats)
+        paragraph = seconds(lambda: predict(PARAGRAPH), arguments.repeats)
+    int8 = seconds(lambda: deque(engine.encode([*passages, None]), 0), arguments.repeats)
+    fp32 = seconds(forward)
+    importing = seconds(lambda: python("-c", "from transformers import RobertaModel"), arguments.repeats)
+
+    words = sum(len(passage.words) for passage in passages)
+    print(f"{words:,} words and marks in {len(passages)} passages: {words / whole:,.0f} a second.\n")
+    print("| | seconds | ratio |\n|---|---|---|")
+    print(f"| predict, the book | {whole:.1f} | |")
+    print(f"| bare fp32 forward pass | {fp32:.1f} | predict is {fp32 / whole:.2f} times as fast |")
+    print(f"| bare int8 encoder | {int8:.1f} | predict takes {whole / int8:.2f} times as long |")
+    print(f"| predict, one paragraph | {paragraph:.2f} | |")
+    print(
+        f"| importing a transformers model | {importing:.2f} | the paragraph takes {paragraph / importing:.2f} of it |"
+    )
+    return int(fp32 / whole < 1.5 or whole / int8 > 1.3 or paragraph / importing >= 0.5)
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())
