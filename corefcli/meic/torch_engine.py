@@ -50,7 +50,7 @@ class TorchEngine:
         remaining = iter(passages)
         while batch := list(islice(remaining, self.batch_size)):
             states = iter(self._encode_batch([passage for passage in batch if passage]))
-            yield from (passage and Encoded(passage, next(states).cpu().numpy()) for passage in batch)
+            yield from (Encoded(passage, next(states).cpu().numpy()) if passage else None for passage in batch)
 
     @torch.no_grad()
     def _encode_batch(self, passages: list[Passage]) -> list[Tensor]:

@@ -1,0 +1,44 @@
+"""What each released format version stored still opens, whole. The files in fixtures/stored never change."""
+
+import json
+import shutil
+
+import pytest
+
+from corefcli.checkpoint import folder
+from corefcli.training import state
+
+
+@pytest.fixture(params=["1"])
+def stored(request, fixtures, tmp_path, monkeypatch):
+    copy = shutil.copytree(fixtures / "stored" / request.param, tmp_path / "stored")
+    monkeypatch.chdir(copy)
+    return copy
+
+
+def test_the_current_versions_have_files(fixtures):
+    assert (fixtures / "stored" / str(max(folder.FORMAT_VERSION, state.FORMAT_VERSION))).is_dir()
+
+
+def test_a_model_gives_what_it_gave(cli, stored):
+    then = json.loads((stored / "note.jsonl").read_text())
+    now = json.loads(cli("predict", "note.txt", "--model", "model", "--backend", "torch", "--no-recall").out)
+    for key in ("sentences", "clusters", "char_clusters", "names"):
+        assert now[key] == then[key]
+    for found, expected in zip(now["probabilities"], then["probabilities"], strict=True):
+        assert found == pytest.approx(expected, abs=1e-3)
+
+
+def test_a_checkpoint_resumes_where_it_stopped(cli, stored):
+    before = json.loads((stored / "model/training.json").read_text())["epochs"]
+    result = cli("train", "--data", "data.jsonl", "--dev", "data.jsonl", "--out", "model", "--resume")
+    after = json.loads((stored / "model/training.json").read_text())["epochs"]
+    assert "Resuming after step 14 of 60" in result.err
+    assert after[:14] == before
+    assert after[14]["loss"] < before[-1]["loss"]
+    assert (after[-1]["step"], after[-1]["conll"]) == (60, 100)
+
+
+def test_jsonlines_output_is_read_whole(cli, stored):
+    assert cli("convert", "note.jsonl").out == (stored / "note.jsonl").read_text()
+    assert json.loads(cli("score", "data.jsonl", "note.jsonl", "--json").out)["conll"] == 100
