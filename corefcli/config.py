@@ -107,7 +107,7 @@ class ModelConfig:
 
 @dataclass(frozen=True)
 class TrainingConfig:
-    epochs: int = 11
+    epochs: int = 9
     max_steps: int | None = None
     seed: int = 0
     optimizer: Optimizer = Optimizer.ADAMW
