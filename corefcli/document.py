@@ -4,7 +4,7 @@ A *position* counts the words of a whole document from 0. CorefUD's empty nodes 
 its multiword-token ranges do not. Every span is half-open, like a Python slice.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import NamedTuple
@@ -127,3 +127,10 @@ class Link(NamedTuple):
     probability: float  # that it joins this entity; for an entity's first mention, that it opens a new one
     text: str  # its words, joined by spaces
     pronoun: bool
+
+
+def is_proper_name(words: Sequence[str]) -> bool:
+    """By capitals alone. Particles, as in `Catherine de Bourgh`, are short."""
+    capitalised = [word[:1].isupper() for word in words]
+    inner = (capital or (word.isalpha() and len(word) <= 3) for word, capital in zip(words, capitalised, strict=True))
+    return capitalised[0] and capitalised[-1] and all(inner)

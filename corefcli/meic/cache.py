@@ -10,6 +10,7 @@ from collections.abc import Callable
 from corefcli.meic.archive import KEPT_MENTIONS, Archive
 from corefcli.meic.condense import condense
 from corefcli.meic.entity import CachedEntity, Member
+from corefcli.meic.naming import count_name
 
 DELTA = 1e-5
 _RECALLED_CANDIDATES = 3
@@ -79,6 +80,7 @@ class EntityCache:
             self.recalls += 1
             self._admit(entity)
         entity.members.append(member)
+        count_name(entity, member)
         entity.mention_count += 1
         entity.mentions_since_entry += 1
         entity.last_step = self.step
@@ -103,7 +105,7 @@ class EntityCache:
         self.evictions += 1
         dropped = [victim]
         if self._archive:
-            names = [name for member in victim.members for name in member.names]
+            names = [*victim.proper_names, *(name for member in victim.members for name in member.names)]
             self._condense(victim, KEPT_MENTIONS)
             dropped = self._archive.store(victim, names)
         for entity in dropped:

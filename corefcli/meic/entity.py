@@ -9,6 +9,7 @@ class Member(NamedTuple):
     text: str  # its words in lower case, joined by single spaces
     pronoun: bool
     names: tuple[str, ...] = ()  # what it is looked up by, once its entity has been evicted
+    proper: bool = False  # whether it is written like a proper name
 
 
 @dataclass(eq=False, slots=True)
@@ -20,3 +21,4 @@ class CachedEntity:
     mentions_since_entry: int = 0  # `em`
     remaining: int = 0  # `rm`: gold mentions still to come, known in training only
     members: list[Member] = field(default_factory=list)
+    proper_names: dict[str, int] = field(default_factory=dict)  # how often it has had each of its commonest

@@ -10,6 +10,7 @@ from corefcli.meic.archive import Archive
 from corefcli.meic.cache import EntityCache, saes_inference
 from corefcli.meic.engine import Engine, Vectors
 from corefcli.meic.entity import CachedEntity, Member
+from corefcli.meic.naming import is_name, name_evidence
 from corefcli.meic.pairs import PairBuilder, Traits, describe
 from corefcli.meic.passages import Word
 
@@ -22,13 +23,14 @@ class Linker:
         self._engine = engine
         self._threshold = options.threshold
         self._pronouns = frozenset(config.pronouns)
+        self._recall = config.recall if options.recall is None else options.recall
         free: list[int] = []
         self._free = free
         self.cache = EntityCache(
             options.max_entities or config.max_entities,
             options.max_mentions or config.max_mentions,
             saes_inference,
-            Archive() if (config.recall if options.recall is None else options.recall) else None,
+            Archive() if self._recall else None,
             lambda member: free.append(member.slot),  # no `self`: a cycle would keep the tables past their document
         )
         self._vectors: Vectors = None
@@ -42,7 +44,9 @@ class Linker:
         slot, span = self._free.pop(), mention.span
         member, self._traits[slot] = describe(words, span.start, self.cache.step, slot, self._pronouns)
         self._vectors[slot] = asked[0]
-        chosen, probability = self._choose(slot, asking, self._candidates(member, span))
+        candidates = self._candidates(member, span)
+        member = member._replace(proper=self._recall and is_name(member, candidates))
+        chosen, probability = self._choose(member, asking, candidates)
         entity = self.cache.add(member, chosen)
         self._unclosed.append((span, entity.id))
         return Link(mention, entity.id, probability, " ".join(word.text for word in words), member.pronoun)
@@ -54,14 +58,16 @@ class Linker:
         return [entity for entity in self.cache.candidates(member) if entity.id not in barred]
 
     def _choose(
-        self, slot: int, asking: Vectors, candidates: Sequence[CachedEntity]
+        self, member: Member, asking: Vectors, candidates: Sequence[CachedEntity]
     ) -> tuple[CachedEntity | None, float]:
         """The entity to join, or None for a new one, and the probability of that choice."""
         if not candidates:
             return None, 1.0
         builder = PairBuilder()
-        builder.add(slot, candidates)
+        builder.add(member.slot, candidates)
         logits = self._engine.link(asking, self._vectors, builder.build(self._traits)).astype(np.float64)
+        if member.proper:
+            logits += [name_evidence(entity, member) for entity in candidates]
         best = int(logits.argmax())
         rivals = logits if self._engine.config.loss is Loss.SOFTMAX else logits[best : best + 1]
         log_total = np.logaddexp.reduce(rivals, initial=0.0)

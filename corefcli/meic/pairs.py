@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from corefcli.document import is_proper_name
 from corefcli.meic.entity import CachedEntity, Member
 from corefcli.meic.passages import Word, text_hash
 
@@ -51,7 +52,8 @@ def describe(
     )
     # "Mr. Darcy" also answers to "Darcy".
     names = () if pronoun else (text, lowered[-1]) if len(words) > 1 and words[-1].text.istitle() else (text,)
-    return Member(slot, text, pronoun, names), traits
+    proper = not pronoun and is_proper_name([word.text for word in words])
+    return Member(slot, text, pronoun, names, proper), traits
 
 
 class Pairs(NamedTuple):

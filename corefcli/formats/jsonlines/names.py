@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from corefcli.document import is_proper_name
+
 _SHORT_WORDS = 5
 _MAX_CANDIDATES = 1000
 
@@ -26,6 +28,4 @@ def choose_name(mentions: Iterable[tuple[str, bool]]) -> str:
 def _kind(words: list[str]) -> int:
     if not 0 < len(words) <= _SHORT_WORDS:
         return _LONG
-    # Particles, as in `Catherine de Bourgh`, are short.
-    is_proper = words[0][0].isupper() and words[-1][0].isupper()
-    return _PROPER if is_proper and all(w[0].isupper() or (w.isalpha() and len(w) <= 3) for w in words) else _SHORT
+    return _PROPER if is_proper_name(words) else _SHORT

@@ -1,0 +1,73 @@
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from corefcli.config import RECIPES, LinkOptions, Recipe
+from corefcli.document import Mention, Span, is_proper_name
+from corefcli.meic.entity import CachedEntity, Member
+from corefcli.meic.linker import Linker
+from corefcli.meic.naming import KEPT_NAMES, count_name, name_evidence
+from corefcli.meic.passages import Word
+
+
+def name(text):
+    return Member(0, text, False, proper=True)
+
+
+def called(*names):
+    entity = CachedEntity(0)
+    for text in names:
+        count_name(entity, name(text))
+    return entity
+
+
+def entities(texts, logit, **options):
+    """The entity of each mention, from a clusterer that gives every candidate the same logit."""
+    engine = SimpleNamespace(
+        config=RECIPES[Recipe.DEFAULT][0],
+        table=lambda rows, like: np.zeros((rows, 1)),
+        link=lambda asking, asked, pairs: np.full(len(pairs.row_mention), logit),
+    )
+    linker, vector = Linker(engine, LinkOptions(**options)), np.zeros((1, 1))
+    return [
+        linker.link(Mention((Span(step, step + 1),)), [Word(text, step, 1, False, 0, 0)], vector, vector).entity
+        for step, text in enumerate(texts.split())
+    ]
+
+
+@pytest.mark.parametrize("text", ["Marta", "Mr. Hale", "Anne de Witt", "Élise"])
+def test_a_proper_name(text):
+    assert is_proper_name(text.split())
+
+
+@pytest.mark.parametrize("text", ["the Captain", "Tom 's aunt", "Tom , Ann", "Tom without Ann", "3"])
+def test_no_proper_name(text):
+    assert not is_proper_name(text.split())
+
+
+def test_evidence_grows_with_each_use_of_a_name():
+    once, often = called("mr. hale"), called(*["mr. hale"] * 30)
+    assert name_evidence(called(), name("hale")) == 0
+    assert 0 < name_evidence(once, name("hale")) < name_evidence(often, name("hale"))
+    assert 0 > name_evidence(once, name("mrs. hale")) > name_evidence(often, name("mrs. hale"))
+
+
+def test_the_commonest_names_are_kept():
+    entity = called("marta", "marta", *(f"guest {number}" for number in range(100)))
+    assert len(entity.proper_names) == KEPT_NAMES
+    assert entity.proper_names["marta"] == 2
+
+
+def test_counts_keep_two_characters_apart():
+    assert entities("Tom Tom Tom Ann he Ann Tom", 0.1) == [0, 0, 0, 1, 0, 1, 0]
+    assert entities("Tom Tom Tom Ann he Ann Tom", 0.1, recall=False) == [0] * 7
+
+
+def test_counts_keep_one_character_together():
+    assert entities("Tom Tom Tom", -0.1) == [0, 0, 0]
+    assert entities("Tom Tom Tom", -0.1, recall=False) == [0, 1, 2]
+
+
+def test_a_word_that_opens_a_sentence_is_no_name():
+    assert entities("Acme Acme it It", 0.1) == [0] * 4
