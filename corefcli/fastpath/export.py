@@ -8,13 +8,12 @@ from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
 
 import numpy as np
-import onnx
 import torch
-from onnxruntime.quantization import QuantType, quantize_dynamic
 from torch import Tensor, nn
 from torch.export import Dim
 
 from corefcli.fastpath.engine import TOKENIZER, Graph
+from corefcli.fastpath.quantizing import quantize
 from corefcli.fastpath.smoothing import smooth
 from corefcli.meic.network import Network
 from corefcli.meic.pairs import FEATURE_COUNT
@@ -68,7 +67,7 @@ def export_network(network: Network, folder: Path) -> None:
             )
             assert program is not None
             if module is network.encoder:
-                _quantize(program.model_proto, path)
+                quantize(program.model_proto, path)
             else:
                 program.save(path)
             del program
@@ -93,21 +92,6 @@ def _inputs(network: Network, size: int) -> dict[str, tuple[Tensor, ...]]:
         "embedder": (states, starts, starts + 1),
         "clusterer": (asking[:1].clone(), asked, row_mention, rows, torch.arange(len(rows)) % len(asked), features),
     }
-
-
-def _quantize(model: onnx.ModelProto, path: Path) -> None:
-    # The exporter's notes of shapes are stale for transposed weights, and the quantizer infers its own.
-    del model.graph.value_info[:]
-    # Seven bits, because processors without VNNI saturate on sums of full 8-bit products.
-    quantize_dynamic(
-        model,
-        path,
-        op_types_to_quantize=["MatMul"],
-        per_channel=True,
-        reduce_range=True,
-        weight_type=QuantType.QInt8,
-        use_external_data_format=True,
-    )
 
 
 def _check(name: str, module: nn.Module, graph: Graph, samples: Sequence[tuple[Tensor, ...]]) -> None:

@@ -1,0 +1,26 @@
+import numpy as np
+import onnx
+import pytest
+from onnx import TensorProto, helper, numpy_helper
+
+from corefcli.fastpath.engine import Graph
+from corefcli.fastpath.quantizing import quantize
+
+
+@pytest.mark.parametrize("inputs", [1, 63, 256])
+def test_weights_use_eight_bits_and_no_two_neighbours_overflow(tmp_path, inputs):
+    rng = np.random.default_rng(inputs)
+    weight = rng.standard_t(5, (inputs, 40)).astype(np.float32)
+    weight[:, 0], weight[:, 1] = 0, 3
+    source, result = (helper.make_tensor_value_info(name, TensorProto.FLOAT, [8, None]) for name in ("input0", "y"))
+    product = helper.make_node("MatMul", ["input0", "w"], ["y"])
+    graph = helper.make_graph([product], "product", [source], [result], [numpy_helper.from_array(weight, "w")])
+    quantize(helper.make_model(graph, ir_version=10, opset_imports=[helper.make_opsetid("", 18)]), tmp_path / "q.onnx")
+
+    arrays = map(numpy_helper.to_array, onnx.load(tmp_path / "q.onnx").graph.initializer)
+    (stored,) = (array.astype(int) for array in arrays if array.ndim == 2)
+    assert np.abs(stored).max() == 127
+    assert np.abs(stored[:-1:2] + stored[1::2]).max(initial=0) <= 128
+
+    rows = np.vstack([np.ones((1, inputs)), rng.random((7, inputs))]).astype(np.float32)
+    assert Graph(tmp_path / "q.onnx")(rows)[0] == pytest.approx(rows @ weight, rel=0.02, abs=0.05 * inputs**0.5)
