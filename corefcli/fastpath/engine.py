@@ -51,8 +51,8 @@ class OnnxEngine:
         self.config = config
         self.splitter = PieceSplitter(Tokenizer.from_file(str(folder / TOKENIZER)))
         cores = usable_cores()
-        self._workers = int(os.environ.get("W", min(cores, 2)))
-        self._encoder = Graph(folder / "encoder.onnx", int(os.environ.get("T", -(-cores // self._workers))))
+        self._workers = min(cores, 2)  # on two cores, two windows at once beat two threads on one
+        self._encoder = Graph(folder / "encoder.onnx", -(-cores // self._workers))
         self._extractor, self._embedder, self._clusterer = (
             Graph(folder / f"{name}.onnx") for name in ("extractor", "embedder", "clusterer")
         )
