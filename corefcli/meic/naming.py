@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from corefcli.meic.entity import CachedEntity, Member
 
 SUPPORT = 1.5  # logits for each e-fold of mentions that agree with the name
-CONFLICT = 1.0  # and of those that do not
+CONFLICT = 1.25  # and of those that do not
 KEPT_NAMES = 16
 
 
@@ -30,13 +30,16 @@ def count_name(entity: CachedEntity, member: Member) -> None:
 
 
 def name_evidence(entity: CachedEntity, member: Member) -> float:
-    """What to add to the clusterer's logit. Two names agree if one holds the other, as "Mr. Hale" does "Hale"."""
+    """What to add to the clusterer's logit.
+
+    An entity called "Mr. Hale" is likely to be called "Hale". One called "Hale" may or may not be "Mrs. Hale".
+    """
     words = set(member.text.split())
     agreeing = conflicting = 0
     for name, count in entity.proper_names.items():
         others = set(name.split())
-        if words <= others or others <= words:
+        if words <= others:
             agreeing += count
-        else:
+        elif not others <= words:
             conflicting += count
     return SUPPORT * math.log1p(agreeing) - CONFLICT * math.log1p(conflicting)

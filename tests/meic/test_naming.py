@@ -53,6 +53,10 @@ def test_evidence_grows_with_each_use_of_a_name():
     assert 0 > name_evidence(once, name("mrs. hale")) > name_evidence(often, name("mrs. hale"))
 
 
+def test_a_surname_says_nothing_of_a_longer_name():
+    assert name_evidence(called(*["hale"] * 30), name("mrs. hale")) == 0
+
+
 def test_the_commonest_names_are_kept():
     entity = called("marta", "marta", *(f"guest {number}" for number in range(100)))
     assert len(entity.proper_names) == KEPT_NAMES
