@@ -79,7 +79,7 @@ def train(
     except KeyboardInterrupt:
         logger.info("Interrupted. The same command with --resume goes on from the last checkpoint.")
         raise
-    if run.out_of_patience:
+    if run.state.step < run.trainer.total_steps:
         logger.info("Stopped early: dev has not improved for %d epochs.", run.state.training.patience)
     if best := run.state.best:
         logger.info(

@@ -114,6 +114,12 @@ def test_stops_early_and_keeps_the_best_epoch(cli, command, tmp_path):
     assert "Stopped early" in result.err and "from epoch 1" in result.err
 
 
+def test_a_run_that_reaches_its_last_epoch_did_not_stop_early(cli, command, tmp_path):
+    result = cli(*command(tmp_path, "--epochs", 3, "--patience", 2, "--lr", 0, "--encoder-lr", 0, "--head-epochs", 0))
+    assert len(epochs(tmp_path)) == 3
+    assert "Stopped early" not in result.err
+
+
 @pytest.mark.parametrize("recipe", list(Recipe))
 def test_documents_without_mentions_or_links_give_a_finite_loss(cli, encoder, tmp_path, recipe):
     records = [([], []), ([["a", "b"]], []), ([["c"]], [[[0, 0]]]), ([["d", "e"]], [[[0, 0]], [[1, 1]]])]
