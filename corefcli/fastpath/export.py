@@ -12,6 +12,7 @@ import torch
 from torch import Tensor, nn
 from torch.export import Dim
 
+from corefcli.fastpath.attention import fuse_attention
 from corefcli.fastpath.engine import TOKENIZER, Graph
 from corefcli.fastpath.quantizing import quantize
 from corefcli.fastpath.smoothing import smooth
@@ -19,6 +20,7 @@ from corefcli.meic.network import Network
 from corefcli.meic.pairs import FEATURE_COUNT
 
 _LEAST_COSINE = 0.95  # between int8 and fp32 word states
+_MOST_LOGIT_ERROR = 0.5
 _SAMPLE = (
     "When Mrs. Hale came home, her brother told her that he had sold the old house by the river to a stranger. "
     '"Why did you not ask me?" she cried. "I had no choice," said Tom; and he left the room. '
@@ -56,8 +58,7 @@ def export_network(network: Network, folder: Path) -> None:
     with torch.no_grad(), _silence():
         # Checked on other sizes than it was traced on, in case a size was taken for a constant.
         traced, *checked = (_inputs(network, size) for size in (24, 2, network.config.encoder.window))
-        # The fused kernels export with checks for NaN on every attention score.
-        network.encoder.model.set_attn_implementation("eager")
+        fuse_attention(network.encoder.model, checked[-1]["encoder"][0])
         smooth(network.encoder.model, _inputs(network, 160)["encoder"][0])
         for name, module in modules.items():
             path = folder / f"{name}.onnx"
@@ -66,7 +67,7 @@ def export_network(network: Network, folder: Path) -> None:
                 module.eval(), traced[name], input_names=names, dynamic_shapes=shapes[name], dynamo=True, verbose=False
             )
             assert program is not None
-            if module is network.encoder:
+            if name in ("encoder", "clusterer"):
                 quantize(program.model_proto, path)
             else:
                 program.save(path)
@@ -101,6 +102,8 @@ def _check(name: str, module: nn.Module, graph: Graph, samples: Sequence[tuple[T
         for ours, theirs in zip(outputs if isinstance(outputs, tuple) else [outputs], found, strict=True):
             if name == "encoder":
                 faithful = bool(torch.cosine_similarity(ours, torch.from_numpy(theirs)).mean() > _LEAST_COSINE)
+            elif name == "clusterer":
+                faithful = np.allclose(ours.numpy(), theirs, rtol=0.1, atol=_MOST_LOGIT_ERROR)
             else:
                 faithful = np.allclose(ours.numpy(), theirs, rtol=1e-3, atol=1e-3)
             if not faithful:

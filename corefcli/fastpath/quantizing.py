@@ -1,10 +1,13 @@
-"""Turns the weights of a graph's matrix products into int8, with a scale for each output channel."""
+"""Turns the weights of a graph's large matrix products into int8, with a scale for each output channel."""
 
 from pathlib import Path
 
 import numpy as np
 import onnx
 from onnxruntime.quantization import QuantType, quantize_dynamic
+from onnxruntime.quantization.onnx_model import ONNXModel
+
+_LEAST_WIDTH = 32  # a narrower product takes less time than rounding its input
 
 
 def channel_scales(weight: np.ndarray) -> np.ndarray:
@@ -19,25 +22,26 @@ def channel_scales(weight: np.ndarray) -> np.ndarray:
 
 
 def quantize(model: onnx.ModelProto, path: Path) -> None:
+    ONNXModel(model).replace_gemm_with_matmul()
     # The exporter's notes of shapes are stale for transposed weights, and the quantizer infers its own.
     del model.graph.value_info[:]
-    factors = {node.input[1] for node in model.graph.node if node.op_type == "MatMul"}
+    weights = {w.name: w for w in model.graph.initializer if len(w.dims) == 2 and min(w.dims) >= _LEAST_WIDTH}
+    products = [node for node in model.graph.node if node.op_type == "MatMul"]
     zero = np.array(0, np.int8)
     scales = {
-        weight.name: [
+        name: [
             {"axis": 1, "scale": np.array(scale), "zero_point": zero}
-            for scale in channel_scales(onnx.numpy_helper.to_array(weight))
+            for scale in channel_scales(onnx.numpy_helper.to_array(weights[name]))
         ]
-        for weight in model.graph.initializer
-        if weight.name in factors and len(weight.dims) == 2
+        for name in weights.keys() & {node.input[1] for node in products}
     }
     quantize_dynamic(
         model,
         path,
         op_types_to_quantize=["MatMul"],
+        nodes_to_exclude=[node.name for node in products if node.input[1] not in scales],
         per_channel=True,
-        reduce_range=True,  # seven bits, for any weight that has no scales above
         weight_type=QuantType.QInt8,
         use_external_data_format=True,
-        extra_options={"TensorQuantOverrides": scales},
+        extra_options={"TensorQuantOverrides": scales, "DefaultTensorType": onnx.TensorProto.FLOAT},
     )

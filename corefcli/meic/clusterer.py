@@ -5,6 +5,8 @@ depends only on the mention's query and on each member's key and value. So every
 rest of the layer runs on one row for each entity. `padded.py` has the paper's form of the same function.
 """
 
+import math
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -71,14 +73,20 @@ class Clusterer(nn.Module):
     ) -> Tensor:
         """One logit for each row. The first two arguments come from `project`, the others from `Pairs`."""
         width, heads, rows = self.width, self.heads, row_mention.shape[0]
-        mention, query, own_value, own_score, mention_term = asking.index_select(0, row_mention).split(
-            [width, width, width, heads, self.pair_width], 1
-        )
-        key, value, member_term = asked.index_select(0, pair_member).split([width, width, self.pair_width], 1)
-
-        scores = self._by_head(query.index_select(0, pair_row) * key).sum(2)  # (pairs, heads)
+        alone = asking.shape[0] == 1  # as in prediction, where broadcasting spares a copy for each row and pair
+        mention, query, own_value, own_score, mention_term = (
+            asking if alone else asking.index_select(0, row_mention)
+        ).split([width, width, width, heads, self.pair_width], 1)
+        widths = [width, width, self.pair_width]
+        if alone:
+            key, value, member_term = _select_parts(asked, pair_member, widths)
+            scores = key @ (query * self._head_columns(width, key)).T
+        else:
+            key, value, member_term = asked.index_select(0, pair_member).split(widths, 1)
+            scores = self._by_head(query.index_select(0, pair_row) * key).sum(2)  # (pairs, heads)
+            mention_term = mention_term.index_select(0, pair_row)
         if self.pair_terms is not None:
-            pair = self.pair_terms(mention_term.index_select(0, pair_row), member_term, features)
+            pair = self.pair_terms(mention_term, member_term, features)
             scores = scores + self.pair_terms.score(pair)
 
         # A softmax over each row's members, then the share that the mention's attention to itself leaves to them.
@@ -88,14 +96,12 @@ class Clusterer(nn.Module):
         total = _sum_rows(weights, pair_row, rows)
         evidence = peak + total.log()  # (rows, heads)
         share = torch.sigmoid(evidence - own_score)
-        weights = (weights * (share / total).index_select(0, pair_row))[:, :, None]
+        weights = weights * (share / total).index_select(0, pair_row)
 
-        context = _sum_rows(weights * self._by_head(value), pair_row, rows)
-        context = context + (1 - share)[:, :, None] * self._by_head(own_value)
-        attended = self.layer.self_attn.out_proj(context.flatten(1))
+        context = _sum_rows(self._weigh(weights, value), pair_row, rows) + self._weigh(1 - share, own_value)
+        attended = self.layer.self_attn.out_proj(context)
         if self.pair_terms is not None:
-            pooled = _sum_rows(weights * self._by_head(pair), pair_row, rows)
-            attended = attended + self.pair_terms.output(pooled.flatten(1))
+            attended = attended + self.pair_terms.output(_sum_rows(self._weigh(weights, pair), pair_row, rows))
         return self.classify(self.finish_layer(mention, attended), mention * attended, evidence)
 
     def finish_layer(self, states: Tensor, attended: Tensor) -> Tensor:
@@ -116,6 +122,24 @@ class Clusterer(nn.Module):
 
     def _by_head(self, vectors: Tensor) -> Tensor:
         return vectors.unflatten(1, (self.heads, -1))
+
+    def _head_columns(self, width: int, like: Tensor) -> Tensor:
+        """(heads, width): 1 in the columns that belong to each head."""
+        return torch.eye(self.heads, dtype=like.dtype, device=like.device).repeat_interleave(width // self.heads, 1)
+
+    def _weigh(self, weights: Tensor, vectors: Tensor) -> Tensor:
+        """Each head's part of the vectors times its weight. ONNX Runtime broadcasts over short rows too slowly."""
+        if torch.onnx.is_in_onnx_export():
+            return weights @ self._head_columns(vectors.shape[1], vectors) * vectors
+        return (weights[:, :, None] * self._by_head(vectors)).flatten(1)
+
+
+def _select_parts(table: Tensor, rows: Tensor, widths: list[int]) -> list[Tensor]:
+    """`table[rows].split(widths, 1)`, with one copy where ONNX Runtime would make two."""
+    unit = math.gcd(*widths)
+    blocks, each = table.reshape(-1, unit), table.shape[1] // unit
+    parts = torch.arange(each, device=rows.device).split([width // unit for width in widths])
+    return [functional.embedding(rows[:, None] * each + part, blocks).flatten(1) for part in parts]
 
 
 def _sum_rows(values: Tensor, pair_row: Tensor, rows: int) -> Tensor:

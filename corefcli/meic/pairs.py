@@ -102,9 +102,8 @@ class PairBuilder:
         )
         pair_row = np.repeat(np.arange(len(sizes)), sizes)
         later_members = np.cumsum(sizes)[pair_row] - np.arange(len(pair_row)) - 1
-        new = Traits(*traits[row_mention[pair_row]].T)
-        old = Traits(*traits[pair_member].T)
-        features = np.stack(_features(new, old, later_members, counts[pair_row]), axis=1) + _OFFSETS
+        new, old = (Traits(*traits.take(slots, 0).T.copy()) for slots in (row_mention[pair_row], pair_member))
+        features = np.add(np.array(_features(new, old, later_members, counts[pair_row])).T, _OFFSETS, order="C")
         return Pairs(row_mention, pair_row, pair_member, features)
 
 

@@ -7,7 +7,7 @@ from corefcli.fastpath.engine import Graph
 from corefcli.fastpath.quantizing import quantize
 
 
-@pytest.mark.parametrize("inputs", [1, 63, 256])
+@pytest.mark.parametrize("inputs", [32, 63, 256])
 def test_weights_use_eight_bits_and_no_two_neighbours_overflow(tmp_path, inputs):
     rng = np.random.default_rng(inputs)
     weight = rng.standard_t(5, (inputs, 40)).astype(np.float32)

@@ -47,6 +47,18 @@ def test_the_fast_form_equals_the_padded_one_in_outputs_and_gradients(seed, pair
         torch.testing.assert_close(leaf.grad, expected)
 
 
+@pytest.mark.parametrize("pair_width", [0, 8, 12])
+def test_a_mention_placed_alone_gets_the_padded_forms_logits(pair_width):
+    clusterer, mentions, chunks = set_up(0, pair_width)
+    row_mention, pair_row, pair_member, features = map(torch.from_numpy, chunks[-1].pairs)
+    padded = padded_logits(clusterer, mentions, row_mention, pair_row, pair_member, features)
+    asking, asked = clusterer.project(mentions)
+    rows = int((row_mention == row_mention[0]).sum())
+    own = pair_row < rows
+    pairs = torch.zeros(rows, dtype=torch.int64), pair_row[own], pair_member[own], features[own]
+    torch.testing.assert_close(clusterer(asking[row_mention[:1]], asked, *pairs), padded[:rows])
+
+
 def test_the_softmax_loss_is_cross_entropy_with_a_zero_for_new():
     _, _, (chunk, *_) = set_up(0, 8)
     logits = torch.randn(len(chunk.correct))

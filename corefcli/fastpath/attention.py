@@ -1,0 +1,45 @@
+"""Exports an encoder's attention as ONNX Runtime's fused operator, which never holds the whole table of scores."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from transformers import AttentionInterface
+
+_NAME = "corefcli_unmasked"
+
+
+def _unmasked(
+    module: nn.Module, query: Tensor, key: Tensor, value: Tensor, *_: Any, scaling: float | None = None, **__: Any
+) -> tuple[Tensor, None]:
+    """(batch, heads, pieces, head width) to (batch, pieces, heads, head width)."""
+    if not torch.onnx.is_in_onnx_export():
+        return nn.functional.scaled_dot_product_attention(query, key, value, scale=scaling).transpose(1, 2), None
+    heads, head_width = query.shape[1], query.shape[3]
+    inputs = [tensor.transpose(1, 2).flatten(2) for tensor in (query, key, value)]
+    output = torch.onnx.ops.symbolic(
+        "com.microsoft::MultiHeadAttention",
+        inputs,
+        {"num_heads": heads, "scale": scaling or head_width**-0.5},
+        dtype=query.dtype,
+        shape=inputs[2].shape,
+        version=1,
+    )
+    return output.unflatten(2, (heads, -1)), None
+
+
+AttentionInterface.register(_NAME, _unmasked)
+
+
+def fuse_attention(model: Any, pieces: Tensor) -> None:
+    """`pieces` fill a window. An encoder whose attention has local masks or biases keeps its own, unfused."""
+    # PyTorch's fused kernels export with checks for NaN on every attention score.
+    model.set_attn_implementation("eager")
+    expected = model(input_ids=pieces)[0]
+    try:
+        model.set_attn_implementation(_NAME)
+        same = torch.allclose(model(input_ids=pieces)[0], expected, rtol=1e-3, atol=1e-3)
+    except Exception:  # an architecture can object in any way
+        same = False
+    if not same:
+        model.set_attn_implementation("eager")
