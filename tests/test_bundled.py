@@ -1,8 +1,6 @@
 """The bundled model, run as a new user runs it. Its encoder is downloaded on the first run."""
 
 import json
-import re
-import shlex
 
 import pytest
 

@@ -66,7 +66,8 @@ def predict(
     def resolve(texts: Iterable[Text]) -> Iterator[Iterable[Link]]:
         engine = load_engine(folder, config, device, backend)
         with tqdm(unit=" words", unit_scale=True, disable=None, leave=False, delay=1) as bar:
-            yield from Resolver(engine, options, advance=bar.update).resolve(texts)
+            on_disk = str(source) != "-" and (source.is_file() or source.is_dir())
+            yield from Resolver(engine, options, advance=bar.update).resolve(texts, read_ahead=on_disk)
 
     annotate(
         source,

@@ -36,7 +36,10 @@ class Graph:
         options.log_severity_level = 4  # faults come as exceptions
         options.enable_mem_pattern = False  # it keeps a plan for every input shape it meets
         options.add_session_config_entry("session.force_spinning_stop", "1")
-        self._session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+        slower = ["SkipLayerNormFusion"]  # than the two operators that it replaces
+        self._session = onnxruntime.InferenceSession(
+            path, options, ["CPUExecutionProvider"], disabled_optimizers=slower
+        )
         self._names = [argument.name for argument in self._session.get_inputs()]
 
     def __call__(self, *arrays: np.ndarray) -> list[np.ndarray]:
@@ -57,20 +60,20 @@ class OnnxEngine:
             Graph(folder / f"{name}.onnx") for name in ("extractor", "embedder", "clusterer")
         )
 
-    def encode(self, passages: Iterable[Passage | None]) -> Iterator[Encoded | None]:
-        """The next passages are encoded while this one is clustered, which keeps every core busy.
+    def encode(self, passages: Iterable[Passage | None], across: bool = False) -> Iterator[Encoded | None]:
+        """The next passages are encoded while this one is clustered, which keeps every core busy."""
+        pending: deque[Future[Encoded] | None] = deque()
 
-        It reads no further than a document's end, so that in a pipe each result comes without waiting for the next.
-        """
-        pending: deque[Future[Encoded]] = deque()
+        def finish(keep: int) -> Iterator[Encoded | None]:
+            while len(pending) > keep:
+                future = pending.popleft()
+                yield None if future is None else future.result()
+
         with ThreadPoolExecutor(self._workers) as pool:
             for passage in passages:
-                if passage is not None:
-                    pending.append(pool.submit(self._encode, passage))
-                while len(pending) > (0 if passage is None else self._workers):
-                    yield pending.popleft().result()
-                if passage is None:
-                    yield None
+                pending.append(None if passage is None else pool.submit(self._encode, passage))
+                yield from finish(0 if passage is None and not across else 2 * self._workers)
+            yield from finish(0)
 
     def _encode(self, passage: Passage) -> Encoded:
         parts = (self._encoder(window.pieces[None], window.pooling())[0] for window in passage.windows)

@@ -30,8 +30,11 @@ class Engine(Protocol):
     config: ModelConfig
     splitter: PieceSplitter
 
-    def encode(self, passages: Iterable[Passage | None]) -> Iterator[Encoded | None]:
-        """Each passage with its states, in order. None ends a document, and is passed on."""
+    def encode(self, passages: Iterable[Passage | None], across: bool = False) -> Iterator[Encoded | None]:
+        """Each passage with its states, in order. None ends a document, and is passed on.
+
+        It may read ahead, but beyond a document's end only if `across`.
+        """
 
     def extract(self, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """See `MentionExtractor.forward`."""

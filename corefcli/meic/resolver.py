@@ -42,8 +42,11 @@ class Resolver:
         least = 1 if self.engine.config.singletons else 2
         return document.with_entities(Entity(tuple(found)) for found in entities.values() if len(found) >= least)
 
-    def resolve(self, texts: Iterable[Text]) -> Iterator["Resolution"]:
-        """One resolution for each text, each to be exhausted before the next is taken. The engine may read ahead."""
+    def resolve(self, texts: Iterable[Text], read_ahead: bool = False) -> Iterator["Resolution"]:
+        """One resolution for each text, each to be exhausted before the next is taken.
+
+        `read_ahead` lets the engine start on later texts, which is faster. In a pipe it would hold results back.
+        """
         begun: deque[Text] = deque()
 
         def passages() -> Iterator[Passage | None]:
@@ -52,7 +55,7 @@ class Resolver:
                 yield from cut_passages(text.sentences, self.engine.splitter, self.engine.config.encoder.window)
                 yield None
 
-        encoded = self._timed("encode", self.engine.encode(self._timed("tokenize", passages())))
+        encoded = self._timed("encode", self.engine.encode(self._timed("tokenize", passages()), read_ahead))
         for first in encoded:
             own = iter(lambda: next(encoded), None)
             yield Resolution(self, () if first is None else chain([first], own), begun.popleft().mentions)

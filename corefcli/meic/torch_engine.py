@@ -1,7 +1,6 @@
 """Runs a network for the resolver with PyTorch, on any device."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
 
 import numpy as np
 import torch
@@ -32,6 +31,16 @@ def choose_device(device: Device) -> torch.device:
     return torch.device(device.value)
 
 
+def _batches(passages: Iterable[Passage | None], size: int, across: bool) -> Iterator[list[Passage | None]]:
+    batch: list[Passage | None] = []
+    for passage in passages:
+        batch.append(passage)
+        if len(batch) == size or (passage is None and not across):
+            yield batch
+            batch = []
+    yield batch
+
+
 class TorchEngine:
     """`encode` stands in for the network's own, to reuse states. It is given one passage at a time."""
 
@@ -46,9 +55,8 @@ class TorchEngine:
         self.splitter = network.encoder.splitter
         self._encode = encode or network.encode
 
-    def encode(self, passages: Iterable[Passage | None]) -> Iterator[Encoded | None]:
-        remaining = iter(passages)
-        while batch := list(islice(remaining, self.batch_size)):
+    def encode(self, passages: Iterable[Passage | None], across: bool = False) -> Iterator[Encoded | None]:
+        for batch in _batches(passages, self.batch_size, across):
             states = iter(self._encode_batch([passage for passage in batch if passage]))
             yield from (Encoded(passage, next(states).cpu().numpy()) if passage else None for passage in batch)
 

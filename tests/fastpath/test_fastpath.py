@@ -14,6 +14,7 @@ from corefcli.fastpath import export, store
 from corefcli.formats import read_documents
 from corefcli.loading import load_engine
 from corefcli.meic.resolver import Resolver
+from tests.tiny import SHAPE, make_encoder
 
 
 @pytest.fixture(scope="module")
@@ -40,9 +41,10 @@ def test_both_backends_give_the_same_links(engine, model, stories):
     assert [link.probability for link in fast] == pytest.approx([link.probability for link in exact], abs=0.05)
 
 
-def test_a_result_does_not_depend_on_neighbours(engine, stories):
-    texts = [Text(document.sentences * 4) for document in read_documents(stories)]
-    together = [list(found) for found in Resolver(engine).resolve(texts)]
+@pytest.mark.parametrize("read_ahead", [False, True])
+def test_a_result_does_not_depend_on_neighbours(engine, stories, read_ahead):
+    texts = [Text(document.sentences * times) for document in read_documents(stories) for times in (4, 0, 1)]
+    together = [list(found) for found in Resolver(engine).resolve(texts, read_ahead)]
     assert together == [list(found) for text in texts for found in Resolver(engine).resolve([text])]
 
 
@@ -63,6 +65,15 @@ def test_a_warm_run_imports_neither_torch_nor_transformers(engine, model, fixtur
     assert done.returncode == 0
     assert "onnxruntime" in imported
     assert not imported & {"torch", "transformers"}
+
+
+def test_the_papers_model_exports(cli, stories, tmp_path):
+    settings = {**SHAPE, "max_position_embeddings": 64, "relative_attention": True, "pos_att_type": ["p2c", "c2p"]}
+    encoder = make_encoder(tmp_path / "encoder", architecture="deberta-v2", **settings)
+    folder = tmp_path / "model"
+    cli("train", "--data", stories, "--out", folder, "--recipe", "paper", "--encoder", encoder, "--max-steps", 1)
+    result = cli("profile", stories, "--model", folder, "--device", "cpu", "--gold-mentions", "--json")
+    assert json.loads(result.out)["backend"] == "onnx", result.err
 
 
 def test_a_damaged_export_is_made_again(cli, own_cache, model, stories, tmp_path, monkeypatch):

@@ -51,7 +51,7 @@ def test_random_weights_give_valid_output(engine, seed):
 class EveryName(TorchEngine):
     """Finds each run of "A b C", so that what is lost or doubled can be told exactly."""
 
-    def encode(self, passages):
+    def encode(self, passages, across):
         for item in super().encode(passages):
             if item:
                 item.states[:, 0] = [ord(word.text[0]) for word in item.passage.words]
@@ -92,7 +92,7 @@ def test_windows_batched_across_documents_give_the_same_states(engine):
         batching = TorchEngine(engine.network)
         batching.batch_size = batch_size
         documents = [cut_passages(random_document(seed, 3).sentences, engine.splitter, 64) for seed in range(3)]
-        return list(batching.encode(item for passages in documents for item in [*passages, None]))
+        return list(batching.encode((item for passages in documents for item in [*passages, None]), across=True))
 
     for single, batched in zip(encoded(1), encoded(5), strict=True):
         assert single is batched is None or np.allclose(single.states, batched.states, atol=1e-5)
