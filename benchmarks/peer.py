@@ -3,8 +3,8 @@
     python benchmarks/peer.py litbank/ PYTHON
 
 PYTHON is the interpreter of another environment, which has fastcoref. FCoref is timed as its architecture with
-random weights (6 RoBERTa layers, heads 1,024 wide, a quarter of the spans kept), already loaded, at the best of two
-batch sizes. `corefcli predict` is timed as a process, from start to exit.
+random weights (6 RoBERTa layers, heads 1,024 wide, a quarter of the spans kept), at two batch sizes. Both systems
+are already loaded, start from the same words, and take turns. The best time of each counts.
 """
 
 import argparse
@@ -14,6 +14,8 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+
+BATCHES = (10_000, 3_000)
 
 
 def time_fcoref(source: Path, folder: Path) -> float:
@@ -38,7 +40,7 @@ def time_fcoref(source: Path, folder: Path) -> float:
     texts = [[word for sentence in record["sentences"] for word in sentence] for record in records]
     model.predict([texts[0][:100]], is_split_into_words=True)
     times = []
-    for batch in (10_000, 3_000):
+    for batch in BATCHES:
         began = time.perf_counter()
         model.predict(texts, is_split_into_words=True, max_tokens_in_batch=batch)
         times.append(time.perf_counter() - began)
@@ -46,24 +48,34 @@ def time_fcoref(source: Path, folder: Path) -> float:
 
 
 def main() -> int:
+    from corefcli.checkpoint.folder import BUNDLED, read_config
+    from corefcli.config import Device
+    from corefcli.document import Text
     from corefcli.formats import write_documents
+    from corefcli.loading import load_engine
+    from corefcli.meic.resolver import Resolver
     from corefcli.training.corpus import load_corpus
 
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("litbank", type=Path)
     parser.add_argument("python", type=Path)
+    parser.add_argument("--rounds", type=int, default=2)
     arguments = parser.parse_args()
     documents = load_corpus(arguments.litbank, None, 0).dev
     words = sum(document.word_count for document in documents)
+    resolver = Resolver(load_engine(BUNDLED, read_config(BUNDLED), Device.CPU))
+    ours = theirs = float("inf")
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "dev.jsonl")
         write_documents(documents, source)
-        for _ in range(2):  # the first run may have to fill the cache
-            began = time.perf_counter()
-            subprocess.run([sys.executable, "-m", "corefcli", "predict", source, Path(folder, "out.jsonl")], check=True)
-            ours = time.perf_counter() - began
         peer = [arguments.python, __file__, "--as-peer", source, Path(folder, "fcoref")]
-        theirs = float(subprocess.run(peer, check=True, stdout=subprocess.PIPE).stdout.split()[-1])
+        for _ in range(arguments.rounds):
+            for _ in BATCHES:
+                began = time.perf_counter()
+                for links in resolver.resolve((Text(document.sentences) for document in documents), read_ahead=True):
+                    list(links)
+                ours = min(ours, time.perf_counter() - began)
+            theirs = min(theirs, float(subprocess.run(peer, check=True, stdout=subprocess.PIPE).stdout.split()[-1]))
     print(f"| | words a second |\n|---|---|\n| corefcli | {words / ours:,.0f} |\n| FCoref | {words / theirs:,.0f} |")
     print(f"\ncorefcli is {theirs / ours:.2f} times as fast.")
     return int(ours >= theirs)

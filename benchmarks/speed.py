@@ -14,7 +14,6 @@ import time
 from collections import deque
 from collections.abc import Callable
 from pathlib import Path
-from statistics import median
 
 import torch
 import transformers
@@ -28,13 +27,15 @@ from corefcli.meic.passages import cut_passages
 PARAGRAPH = Path(__file__).parent.parent / "fixtures" / "paragraph.txt"
 
 
-def seconds(work: Callable[[], object], repeats: int = 1) -> float:
-    times = []
-    for _ in range(repeats):
-        began = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - began)
-    return median(times)
+def seconds(works: list[Callable[[], object]], rounds: int) -> list[float]:
+    """The best time of each. They take turns, so that a change in the machine's speed meets them all."""
+    times: list[list[float]] = [[] for _ in works]
+    for _ in range(rounds):
+        for work, own in zip(works, times, strict=True):
+            began = time.perf_counter()
+            work()
+            own.append(time.perf_counter() - began)
+    return [min(own) for own in times]
 
 
 def python(*arguments: str | Path) -> None:
@@ -44,7 +45,7 @@ def python(*arguments: str | Path) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("book", type=Path)
-    parser.add_argument("--repeats", type=int, default=3, help="of all but the fp32 encoder; the median counts")
+    parser.add_argument("--rounds", type=int, default=3, help="the best counts")
     arguments = parser.parse_args()
     config = read_config(BUNDLED)
     engine = load_engine(BUNDLED, config, backend=Backend.ONNX)
@@ -54,6 +55,7 @@ def main() -> int:
         for passage in cut_passages(text.sentences, engine.splitter, config.encoder.window)
     ]
     transformers.utils.logging.set_verbosity_error()
+    transformers.utils.logging.disable_progress_bar()
     model = transformers.AutoModel.from_pretrained(config.encoder.name, num_hidden_layers=config.encoder.layers).eval()
 
     @torch.inference_mode()
@@ -67,11 +69,14 @@ def main() -> int:
         def predict(source: Path) -> None:
             python("-m", "corefcli", "predict", source, Path(folder, "out.jsonl"), "--backend", "onnx")
 
-        whole = seconds(lambda: predict(arguments.book), arguments.repeats)
-        paragraph = seconds(lambda: predict(PARAGRAPH), arguments.repeats)
-    int8 = seconds(lambda: deque(engine.encode([*passages, None]), 0), arguments.repeats)
-    fp32 = seconds(forward)
-    importing = seconds(lambda: python("-c", "from transformers import RobertaModel"), arguments.repeats)
+        works = [
+            forward,
+            lambda: predict(arguments.book),
+            lambda: deque(engine.encode(passages), 0),
+            lambda: predict(PARAGRAPH),
+            lambda: python("-c", "from transformers import RobertaModel"),
+        ]
+        fp32, whole, int8, paragraph, importing = seconds(works, arguments.rounds)
 
     words = sum(len(passage.words) for passage in passages)
     print(f"{words:,} words and marks in {len(passages)} passages: {words / whole:,.0f} a second.\n")
