@@ -1,23 +1,28 @@
 """The clusterer against the paper's padded form, on LitBank documents at τ1 = 50, τ2 = 30.
 
-    python benchmarks/clusterer.py litbank/ [--documents 3] [--recipe paper]
+    python benchmarks/clusterer.py litbank/ [--documents 3]
 
 Both forms are run in PyTorch with the same weights, on the cache that the gold links give. Cost does not depend on the
 values of the weights or of the mention vectors, so those are random. The padded form is run as the paper describes
 it: one block for each mention, and one backward pass for the document. Each measurement has a process of its own.
+One row has the bundled model's int8 export as the fast form. The padded form needs about 8 GB to train.
 """
 
 import argparse
 import time
 from concurrent.futures import ProcessPoolExecutor
+from functools import cache
 from multiprocessing import get_context
 from pathlib import Path
 
 import torch
 
-from corefcli.config import RECIPES, Recipe
+from corefcli.checkpoint.folder import BUNDLED, read_config
+from corefcli.config import RECIPES, Backend, Recipe
 from corefcli.document import Document
+from corefcli.loading import load_engine
 from corefcli.meic.clusterer import Clusterer
+from corefcli.meic.engine import Engine
 from corefcli.meic.history import CHUNK_PAIRS
 from corefcli.meic.objective import backpropagate_links, gold_history, link_loss
 from corefcli.meic.padded import padded_logits
@@ -27,44 +32,58 @@ from corefcli.profiling.meter import MEGABYTE, Meter
 from corefcli.training.corpus import load_corpus
 
 ENCODER_WIDTH = 768
+# Label, recipe, fast form, training, seconds (0) or memory (1), and the least ratio. At the default width, PyTorch's
+# cost for each call outweighs the arithmetic of one mention, which is why a CPU predicts with ONNX Runtime.
+ROWS = [
+    ("training, s a document", Recipe.DEFAULT, "fast", True, 0, 10),
+    ("training, peak MB", Recipe.DEFAULT, "fast", True, 1, 10),
+    ("prediction, s a document", Recipe.DEFAULT, "fast", False, 0, 1),
+    ("the same, the fast form in ONNX Runtime", Recipe.DEFAULT, "onnx", False, 0, 10),
+    ("prediction at the paper's width, s a document", Recipe.PAPER, "fast", False, 0, 10),
+]
 
 
-def run(clusterer: Clusterer, recipe: Recipe, document: Document, padded: bool, training: bool) -> None:
-    config = RECIPES[recipe][0]
+def run(clusterer: Clusterer, engine: Engine | None, recipe: Recipe, document: Document, form: str) -> None:
+    config, training = RECIPES[recipe][0], clusterer.training
     words = [Word(text, n, 1, False, 0, 0) for n, sentence in enumerate(document.sentences) for text in sentence.words]
     labels = {mention.span: number for number, entity in enumerate(document.entities) for mention in entity.mentions}
     spans = sorted(labels, key=reading_order)
-    chunk_pairs = CHUNK_PAIRS if training and not padded else 1
+    chunk_pairs = CHUNK_PAIRS if training and form == "fast" else 1
     _, chunks = gold_history(config, words, spans, [labels[span] for span in spans], chunk_pairs)
     mentions = torch.randn(len(spans), clusterer.width, requires_grad=training)
     with torch.set_grad_enabled(training):
-        if padded:
+        if form == "padded":
             logits = ((padded_logits(clusterer, mentions, *map(torch.from_numpy, c.pairs)), c) for c in chunks)
             losses = [link_loss(found, chunk, config.loss) if training else found for found, chunk in logits]
             if training:
                 torch.stack(losses).sum().backward()
             return
-        projections = clusterer.project(mentions)
+        asking, asked = clusterer.project(mentions)
         if training:
-            _, gradients = backpropagate_links(clusterer, projections, chunks, config.loss, 1.0)
-            torch.autograd.backward(projections, gradients)
-        else:
-            for chunk in chunks:
-                clusterer(*projections, *map(torch.from_numpy, chunk.pairs))
+            _, gradients = backpropagate_links(clusterer, (asking, asked), chunks, config.loss, 1.0)
+            torch.autograd.backward((asking, asked), gradients)
+            return
+        for chunk in chunks:
+            own = asking[chunk.pairs.row_mention[0]][None]
+            if engine:
+                engine.link(own.numpy(), asked.numpy(), chunk.pairs)
+            else:
+                clusterer(own, asked, *map(torch.from_numpy, chunk.pairs))
 
 
-def measure(recipe: Recipe, documents: list[Document], padded: bool, training: bool) -> tuple[float, float]:
+def measure(recipe: Recipe, documents: list[Document], form: str, training: bool) -> tuple[float, float]:
     """Seconds for a document, and the peak memory in MB above that of the process at rest."""
     config = RECIPES[recipe][0]
     torch.manual_seed(0)
     clusterer = Clusterer(config, config.width or ENCODER_WIDTH).train(training)
+    engine = load_engine(BUNDLED, read_config(BUNDLED), backend=Backend.ONNX) if form == "onnx" else None
     first = documents[0]
-    run(clusterer, recipe, first.with_entities(first.entities[-4:]), padded, training)  # loads PyTorch's kernels
+    run(clusterer, engine, recipe, first.with_entities(first.entities[-4:]), form)  # loads the kernels
     with Meter([]) as meter:
         at_rest = meter.process_bytes() / MEGABYTE
         began = time.perf_counter()
         for document in documents:
-            run(clusterer, recipe, document, padded, training)
+            run(clusterer, engine, recipe, document, form)
     return (time.perf_counter() - began) / len(documents), meter.memory.process_mb - at_rest
 
 
@@ -72,23 +91,21 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("litbank", type=Path)
     parser.add_argument("--documents", type=int, default=3, help="how many dev documents")
-    parser.add_argument("--recipe", type=Recipe, default=Recipe.DEFAULT, choices=list(Recipe))
     arguments = parser.parse_args()
     documents = load_corpus(arguments.litbank, None, 0).dev[: arguments.documents]
 
-    results = {}
-    for training in (False, True):
-        for padded in (False, True):
-            with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-                results[training, padded] = pool.submit(measure, arguments.recipe, documents, padded, training).result()
-    rows = {"prediction, s a document": (False, 0), "training, s a document": (True, 0), "training, peak MB": (True, 1)}
+    @cache
+    def apart(recipe: Recipe, form: str, training: bool) -> tuple[float, float]:
+        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+            return pool.submit(measure, recipe, documents, form, training).result()
+
     print("| | padded | fast | ratio |\n|---|---|---|---|")
-    ratios = []
-    for label, (training, column) in rows.items():
-        slow, fast = results[training, True][column], results[training, False][column]
-        ratios.append(slow / fast)
-        print(f"| {label} | {slow:.2f} | {fast:.2f} | {ratios[-1]:.1f} |")
-    return int(min(ratios) < 10)
+    met = True
+    for label, recipe, form, training, column, least in ROWS:
+        slow, fast = (apart(recipe, each, training)[column] for each in ("padded", form))
+        print(f"| {label} | {slow:.2f} | {fast:.2f} | {slow / fast:.1f} |", flush=True)
+        met &= slow / fast >= least
+    return int(not met)
 
 
 if __name__ == "__main__":
