@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -39,6 +40,12 @@ class _Embedder(nn.Module):
         return self.clusterer.project(self.embedder(states, starts, ends))
 
 
+def _halve_vocabulary(model: Any) -> None:
+    """The table of piece vectors is mapped from disk, and each new word of a text brings more of it into memory."""
+    table = model.get_input_embeddings().half()
+    table.register_forward_hook(lambda _table, _pieces, vectors: vectors.float())
+
+
 def export_network(network: Network, folder: Path) -> None:
     """Raises whatever the exporter does, or ValueError if the export is unfaithful. It uses the network up."""
     network.encoder.splitter.tokenizer.save(str(folder / TOKENIZER))
@@ -59,6 +66,7 @@ def export_network(network: Network, folder: Path) -> None:
         # Checked on other sizes than it was traced on, in case a size was taken for a constant.
         traced, *checked = (_inputs(network, size) for size in (24, 2, network.config.encoder.window))
         fuse_attention(network.encoder.model, checked[-1]["encoder"][0])
+        _halve_vocabulary(network.encoder.model)
         smooth(network.encoder.model, _inputs(network, 160)["encoder"][0])
         for name, module in modules.items():
             path = folder / f"{name}.onnx"
