@@ -18,6 +18,7 @@ from corefcli.cli.model_options import (
 from corefcli.cli.options import Encoding, FromFormat, InputPath, OutputPath, Strict, ToFormat
 from corefcli.config import Device, LinkOptions
 from corefcli.document import Link, Text
+from corefcli.formats.lines import STANDARD_STREAM
 
 
 def predict(
@@ -66,7 +67,7 @@ def predict(
     def resolve(texts: Iterable[Text]) -> Iterator[Iterable[Link]]:
         engine = load_engine(folder, config, device, backend)
         with tqdm(unit=" words", unit_scale=True, disable=None, leave=False, delay=1) as bar:
-            on_disk = str(source) != "-" and (source.is_file() or source.is_dir())
+            on_disk = source != STANDARD_STREAM and (source.is_file() or source.is_dir())
             yield from Resolver(engine, options, advance=bar.update).resolve(texts, read_ahead=on_disk)
 
     annotate(

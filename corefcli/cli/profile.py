@@ -26,6 +26,7 @@ from corefcli.cli.model_options import (
 from corefcli.cli.options import Encoding, FromFormat, InputPath
 from corefcli.config import Backend, Device, LinkOptions
 from corefcli.errors import CorefError
+from corefcli.formats.lines import STANDARD_STREAM
 
 _SEVERAL = " Several values, as in 10,30,50, give a sweep."
 
@@ -103,7 +104,7 @@ def _numbers(flag: str, values: list[str] | None) -> list[int] | list[None]:
 @contextmanager
 def _rereadable(source: Path, needed: bool) -> Iterator[Path]:
     """A pipe can be read only once, and a sweep reads its input for every setting."""
-    if not needed or not (str(source) == "-" or source.is_fifo()):
+    if not needed or not (source == STANDARD_STREAM or source.is_fifo()):
         yield source
         return
     with tempfile.TemporaryDirectory() as folder:
