@@ -32,14 +32,14 @@ from corefcli.profiling.meter import MEGABYTE, Meter
 from corefcli.training.corpus import load_corpus
 
 ENCODER_WIDTH = 768
-# Label, recipe, fast form, training, seconds (0) or memory (1), and the least ratio. At the default width, PyTorch's
-# cost for each call outweighs the arithmetic of one mention, which is why a CPU predicts with ONNX Runtime.
+LEAST_RATIO = 10
+# Label, recipe, fast form, training, and seconds (0) or memory (1).
 ROWS = [
-    ("training, s a document", Recipe.DEFAULT, "fast", True, 0, 10),
-    ("training, peak MB", Recipe.DEFAULT, "fast", True, 1, 10),
-    ("prediction, s a document", Recipe.DEFAULT, "fast", False, 0, 1),
-    ("the same, the fast form in ONNX Runtime", Recipe.DEFAULT, "onnx", False, 0, 10),
-    ("prediction at the paper's width, s a document", Recipe.PAPER, "fast", False, 0, 10),
+    ("training, s a document", Recipe.DEFAULT, "fast", True, 0),
+    ("training, peak MB", Recipe.DEFAULT, "fast", True, 1),
+    ("prediction, s a document", Recipe.DEFAULT, "fast", False, 0),
+    ("the same, the fast form in ONNX Runtime", Recipe.DEFAULT, "onnx", False, 0),
+    ("prediction at the paper's width, s a document", Recipe.PAPER, "fast", False, 0),
 ]
 
 
@@ -101,10 +101,10 @@ def main() -> int:
 
     print("| | padded | fast | ratio |\n|---|---|---|---|")
     met = True
-    for label, recipe, form, training, column, least in ROWS:
+    for label, recipe, form, training, column in ROWS:
         slow, fast = (apart(recipe, each, training)[column] for each in ("padded", form))
         print(f"| {label} | {slow:.2f} | {fast:.2f} | {slow / fast:.1f} |", flush=True)
-        met &= slow / fast >= least
+        met &= slow / fast >= LEAST_RATIO
     return int(not met)
 
 
