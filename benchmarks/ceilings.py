@@ -8,25 +8,27 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from corefcli.config import ENGLISH_PRONOUNS
+from corefcli.config import ENGLISH_PRONOUNS, TrainEviction
 from corefcli.document import Document, Entity, Mention
 from corefcli.formats import read_documents
 from corefcli.meic.archive import Archive
-from corefcli.meic.cache import EntityCache, EvictionPolicy, saes_inference, saes_training
-from corefcli.meic.pairs import describe
+from corefcli.meic.cache import EntityCache
+from corefcli.meic.eviction import IN_TRAINING
 from corefcli.meic.passages import Word
 from corefcli.meic.spans import reading_order
+from corefcli.meic.traits import Lexicon, describe
 from corefcli.scoring import score_documents
 
 
 def link_rightly(document: Document, cache: EntityCache, pronouns: Sequence[str]) -> Document:
     words = [Word(text, 0, 1, False, 0, 0) for sentence in document.sentences for text in sentence.words]
     gold = {mention: label for label, entity in enumerate(document.entities) for mention in entity.mentions}
+    lexicon = Lexicon(frozenset(pronouns), {})
     remaining = Counter(gold.values())
     found: dict[int, list[Mention]] = {}
     for step, mention in enumerate(sorted(gold, key=lambda mention: reading_order(mention.span))):
         start, end = mention.span
-        member, _ = describe(words[start:end], start, step, step, pronouns)
+        member, _ = describe(words[start:end], start, step, step, lexicon)
         own = [entity for entity in cache.candidates(member) if gold[found[entity.id][0]] == gold[mention]]
         entity = cache.add(member, max(own, key=lambda entity: entity.mention_count, default=None))
         remaining[gold[mention]] -= 1
@@ -38,10 +40,11 @@ def link_rightly(document: Document, cache: EntityCache, pronouns: Sequence[str]
 def ceiling(
     documents: Sequence[Document],
     tau1: int,
-    policy: EvictionPolicy,
+    eviction: TrainEviction,
     recall: bool = False,
     pronouns: Sequence[str] = ENGLISH_PRONOUNS,
 ) -> float:
+    policy = IN_TRAINING[eviction]
     return score_documents(
         (document, link_rightly(document, EntityCache(tau1, 30, policy, Archive() if recall else None), pronouns))
         for document in documents
@@ -55,10 +58,12 @@ def main() -> None:
     parser.add_argument("--pronouns", nargs="+", default=ENGLISH_PRONOUNS, help="words that never recall an entity")
     arguments = parser.parse_args()
     documents = list(read_documents(arguments.corpus))
-    print("| τ1 | SAES, training rule | SAES, inference rule | with recall |\n|---|---|---|---|")
+    print("| τ1 | LRU | Dual cache | SAES, training rule | SAES, inference rule | with recall |\n" + "|---" * 6 + "|")
     for tau1 in arguments.tau1:
-        settings = [(saes_training, False), (saes_inference, False), (saes_inference, True)]
-        scores = (ceiling(documents, tau1, policy, recall, arguments.pronouns) for policy, recall in settings)
+        settings = [*((name, False) for name in ("lru", "dual", "saes", "saes-inference")), ("saes-inference", True)]
+        scores = (
+            ceiling(documents, tau1, TrainEviction(name), recall, arguments.pronouns) for name, recall in settings
+        )
         print(f"| {tau1} | " + " | ".join(f"{score:.2f}" for score in scores) + " |")
 
 

@@ -22,6 +22,7 @@ from corefcli.config import RECIPES, Backend, Recipe
 from corefcli.document import Document
 from corefcli.loading import load_engine
 from corefcli.meic.clusterer import Clusterer
+from corefcli.meic.dialogue import Role
 from corefcli.meic.engine import Engine
 from corefcli.meic.history import CHUNK_PAIRS
 from corefcli.meic.objective import backpropagate_links, gold_history, link_loss
@@ -47,9 +48,9 @@ def run(clusterer: Clusterer, engine: Engine | None, recipe: Recipe, document: D
     config, training = RECIPES[recipe][0], clusterer.training
     words = [Word(text, n, 1, False, 0, 0) for n, sentence in enumerate(document.sentences) for text in sentence.words]
     labels = {mention.span: number for number, entity in enumerate(document.entities) for mention in entity.mentions}
-    spans = sorted(labels, key=reading_order)
+    spans = dict.fromkeys(sorted(labels, key=reading_order), Role.NARRATED)
     chunk_pairs = CHUNK_PAIRS if training and form == "fast" else 1
-    _, chunks = gold_history(config, words, spans, [labels[span] for span in spans], chunk_pairs)
+    _, chunks = gold_history(config, words, spans, labels, chunk_pairs=chunk_pairs)
     mentions = torch.randn(len(spans), clusterer.width, requires_grad=training)
     with torch.set_grad_enabled(training):
         if form == "padded":

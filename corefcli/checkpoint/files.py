@@ -32,12 +32,12 @@ def write_json(path: Path, content: dict[str, Any]) -> None:
 
 
 def parse_versioned(text: str | bytes, path: Path, newest: int) -> dict[str, Any]:
-    """A JSON object whose `format_version` this release can read. That key is taken out."""
+    """A JSON object whose `format_version` this release can read."""
     try:
         content = json.loads(text)
     except ValueError as error:
         raise damaged(path, f"not JSON: {error}") from error
-    version = content.pop("format_version", None) if isinstance(content, dict) else None
+    version = content.get("format_version") if isinstance(content, dict) else None
     if type(version) is not int or version < 1:
         raise ModelError(f"{path} has no format_version, so `corefcli train` did not write it; check the path")
     if version > newest:

@@ -5,10 +5,11 @@ from dataclasses import asdict
 from pathlib import Path
 
 from corefcli.checkpoint.files import damaged, parse_versioned, write_json
+from corefcli.checkpoint.migrations import migrate_model
 from corefcli.config import ModelConfig, from_json
 from corefcli.errors import CorefError, ModelError, first_line
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SYSTEM = "meic-dt"
 CONFIG = "config.json"
 WEIGHTS = "model.safetensors"
@@ -54,8 +55,9 @@ def read_config(folder: Path, encoder: str | None = None) -> ModelConfig:
         raise ModelError(f"cannot read {path}: {error.strerror}; check its permissions") from error
     if (system := content.pop("system", None)) != SYSTEM:
         raise ModelError(f"{path} is for the unknown system {system!r}; upgrade corefcli")
+    version = content.pop("format_version")
     try:
-        config = from_json(ModelConfig, content, "model")
+        config = from_json(ModelConfig, migrate_model(content, version), "model")
     except CorefError as error:
         raise damaged(path, error) from error
     return config.with_encoder_at(encoder)

@@ -10,11 +10,11 @@ from corefcli.meic.network import Network
 
 def save_network(folder: Path, network: Network) -> None:
     write_config(folder, network.config)
-    write_tensors(folder / WEIGHTS, network.trained_weights(), FORMAT_VERSION, {})
+    write_tensors(folder / WEIGHTS, network.stored_tensors(), FORMAT_VERSION, {})
 
 
 def load_network(folder: Path, config: ModelConfig) -> Network:
     stored, _ = read_tensors(folder / WEIGHTS, FORMAT_VERSION)
     network = Network(config)
-    assign(network.trained_weights(), stored, folder / WEIGHTS)
+    assign(network.stored_tensors(), stored, folder / WEIGHTS)
     return network

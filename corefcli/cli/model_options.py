@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from corefcli.config import Backend, Device
+from corefcli.config import Backend, Condense, Device, Eviction
 
 Model = Annotated[
     str | None,
@@ -37,6 +37,15 @@ BackendOption = Annotated[
 Recall = Annotated[
     bool | None,
     typer.Option("--recall/--no-recall", show_default="the model's", help="Let a name bring an evicted entity back."),
+]
+
+EVICTION_HELP = "Which entity leaves a full cache. none lets the cache grow without bound."
+CONDENSE_HELP = "Which mentions stand for an entity that has more than τ2."
+EvictionOption = Annotated[
+    Eviction | None, typer.Option("--eviction", case_sensitive=False, show_default="the model's", help=EVICTION_HELP)
+]
+CondenseOption = Annotated[
+    Condense | None, typer.Option("--condense", case_sensitive=False, show_default="the model's", help=CONDENSE_HELP)
 ]
 
 TAU1_HELP = "τ1: the most entities in the cache."

@@ -9,8 +9,10 @@ from corefcli.cli.model_options import (
     TAU1_HELP,
     TAU2_HELP,
     BackendOption,
+    CondenseOption,
     DeviceOption,
     EncoderFolder,
+    EvictionOption,
     GoldMentions,
     Model,
     Recall,
@@ -27,6 +29,8 @@ def predict(
     model: Model = None,
     tau1: Annotated[int | None, typer.Option(help=TAU1_HELP, show_default="the model's: 50")] = None,
     tau2: Annotated[int | None, typer.Option(help=TAU2_HELP, show_default="the model's: 30")] = None,
+    eviction: EvictionOption = None,
+    condense: CondenseOption = None,
     recall: Recall = None,
     threshold: Annotated[
         float | None,
@@ -52,7 +56,7 @@ def predict(
       corefcli predict novel.txt novel.jsonl
       echo "Ann saw her brother." | corefcli predict -
     """
-    options = LinkOptions(tau1, tau2, recall, threshold)
+    options = LinkOptions(tau1, tau2, recall, threshold, eviction, condense)
 
     from tqdm import tqdm
 

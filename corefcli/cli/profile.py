@@ -17,8 +17,10 @@ from corefcli.cli.model_options import (
     TAU1_HELP,
     TAU2_HELP,
     BackendOption,
+    CondenseOption,
     DeviceOption,
     EncoderFolder,
+    EvictionOption,
     GoldMentions,
     Model,
     Recall,
@@ -41,6 +43,8 @@ def profile(
     plot: Annotated[
         Path | None, typer.Option(readable=False, help="Draw memory and cache use along the text (.png, .svg, .pdf).")
     ] = None,
+    eviction: EvictionOption = None,
+    condense: CondenseOption = None,
     recall: Recall = None,
     gold_mentions: GoldMentions = False,
     device: DeviceOption = Device.AUTO,
@@ -62,7 +66,8 @@ def profile(
     from corefcli.profiling.report import summarise
     from corefcli.profiling.sweep import Job, sweep_prediction, sweep_training
 
-    sweep = [LinkOptions(*limits, recall) for limits in product(_numbers("--tau1", tau1), _numbers("--tau2", tau2))]
+    limits = product(_numbers("--tau1", tau1), _numbers("--tau2", tau2))
+    sweep = [LinkOptions(*pair, recall, eviction=eviction, condense=condense) for pair in limits]
     if train and (plot or backend is Backend.ONNX):
         raise CorefError("--plot and --backend onnx are for prediction; leave them out with --train")
     if plot:

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from corefcli.cli.model_options import TAU1_HELP, TAU2_HELP, DeviceOption
+from corefcli.cli.model_options import CONDENSE_HELP, EVICTION_HELP, TAU1_HELP, TAU2_HELP, DeviceOption
 from corefcli.cli.options import Encoding
-from corefcli.config import Device, Loss, Optimizer, Recipe
+from corefcli.config import Classifier, Condense, Device, Eviction, Loss, Optimizer, Recipe, TrainEviction
 from corefcli.training.corpus import load_corpus
 from corefcli.training.options import Options, configure, reconfigure
 from corefcli.training.workspace import CHECKPOINT, check_folder
@@ -46,6 +46,14 @@ def train(
     window: Annotated[int | None, _setting("--window", "Pieces in one pass of the encoder.")] = None,
     max_entities: Annotated[int | None, _setting("--tau1", TAU1_HELP)] = None,
     max_mentions: Annotated[int | None, _setting("--tau2", TAU2_HELP)] = None,
+    eviction: Annotated[Eviction | None, _setting("--eviction", EVICTION_HELP)] = None,
+    train_eviction: Annotated[
+        TrainEviction | None, _setting("--train-eviction", "Another policy than --eviction, while learning.")
+    ] = None,
+    condense: Annotated[Condense | None, _setting("--condense", CONDENSE_HELP)] = None,
+    classifier: Annotated[
+        Classifier | None, _setting("--classifier", "linear holds each entity as one vector, the mean of its mentions.")
+    ] = None,
     epochs: Annotated[int | None, _setting("--epochs", "Passes over the training data.")] = None,
     max_steps: Annotated[int | None, _setting("--max-steps", "Stop after this many updates.")] = None,
     patience: Annotated[int | None, _setting("--patience", "Stop after this many epochs with no gain on dev.")] = None,

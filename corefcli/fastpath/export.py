@@ -13,12 +13,13 @@ import torch
 from torch import Tensor, nn
 from torch.export import Dim
 
+from corefcli.config import Classifier
 from corefcli.fastpath.attention import fuse_attention
 from corefcli.fastpath.engine import TOKENIZER, Graph
 from corefcli.fastpath.quantizing import quantize
 from corefcli.fastpath.smoothing import smooth
 from corefcli.meic.network import Network
-from corefcli.meic.pairs import FEATURE_COUNT
+from corefcli.meic.pairs import feature_count
 
 _LEAST_COSINE = 0.95  # between int8 and fp32 word states
 _MOST_LOGIT_ERROR = 0.5
@@ -92,8 +93,8 @@ def _inputs(network: Network, size: int) -> dict[str, tuple[Tensor, ...]]:
     states = network.encoder(pieces, pooling)
     starts = torch.arange(0, len(states), 2)
     asking, asked = _Embedder(network)(states, starts, starts + 1)
-    rows = torch.arange(len(asked) + 3) // 2
-    features = torch.arange(FEATURE_COUNT).repeat(len(rows), 1)
+    rows = torch.arange(len(asked) + 3) // (1 if network.config.classifier is Classifier.LINEAR else 2)
+    features = torch.arange(feature_count(dialogue=True)).repeat(len(rows), 1)
     row_mention = torch.zeros(int(rows[-1]) + 1, dtype=torch.int64)
     return {
         "encoder": (pieces, pooling),

@@ -1,49 +1,28 @@
-"""The cache of at most τ1 entities of at most τ2 mentions, and the Statistics-Aware Eviction Strategy (SAES).
+"""The cache of at most τ1 entities of at most τ2 mentions. Training and prediction share it. A step is one mention."""
 
-Training and prediction share it. A step is one mention.
-"""
-
-import heapq
 import random
 from collections.abc import Callable
 
 from corefcli.meic.archive import KEPT_MENTIONS, Archive
-from corefcli.meic.condense import condense
+from corefcli.meic.condense import Condenser, condense
 from corefcli.meic.entity import CachedEntity, Member
+from corefcli.meic.eviction import EvictionPolicy
 from corefcli.meic.naming import count_name
 
-DELTA = 1e-5
 _RECALLED_CANDIDATES = 3
-
-# The worth of keeping an entity at a step.
-EvictionPolicy = Callable[[CachedEntity, int], float]
-
-
-def _recency(entity: CachedEntity, step: int) -> float:
-    lru = step - entity.last_step - 1  # 0 for the entity that took the previous mention
-    return 1 + 1 / (lru + DELTA)
-
-
-def saes_training(entity: CachedEntity, step: int) -> float:
-    """Equation 4."""
-    return entity.remaining * _recency(entity, step)
-
-
-def saes_inference(entity: CachedEntity, step: int) -> float:
-    """Equation 5. A recalled entity counts from its return, or its long absence would evict it again at once."""
-    return entity.mentions_since_entry / (step - entity.entry_step) * _recency(entity, step)
 
 
 class EntityCache:
-    """One document's entities. `release` is told of each member that is let go for good."""
+    """One document's entities. With no `policy`, none is evicted. `release` is told of each member that is let go."""
 
     def __init__(
         self,
         max_entities: int,
         max_mentions: int,
-        policy: EvictionPolicy,
+        policy: EvictionPolicy | None,
         archive: Archive | None = None,
         release: Callable[[Member], None] = lambda member: None,
+        condenser: Condenser = condense,
     ) -> None:
         self.max_entities = max_entities
         self.max_mentions = max_mentions
@@ -56,6 +35,7 @@ class EntityCache:
         self._policy = policy
         self._archive = archive
         self._release = release
+        self._condenser = condenser
         self._rng = random.Random(0)  # afresh for each document, so that its neighbours do not matter
 
     def candidates(self, member: Member) -> list[CachedEntity]:
@@ -65,8 +45,7 @@ class EntityCache:
         """
         limit = min(_RECALLED_CANDIDATES, (self.max_entities + 1) // 2)
         recalled = self._archive.look_up(member, limit) if self._archive else []
-        surplus = len(self.entities) + len(recalled) - self.max_entities
-        hidden = heapq.nsmallest(surplus, self.entities, key=self._worth) if surplus > 0 else []
+        hidden = self._displaced_by(len(recalled))
         return [entity for entity in self.entities if entity not in hidden] + recalled
 
     def add(self, member: Member, entity: CachedEntity | None) -> CachedEntity:
@@ -90,13 +69,17 @@ class EntityCache:
         self.step += 1
         return entity
 
-    def _worth(self, entity: CachedEntity) -> tuple[float, int]:
+    def _displaced_by(self, newcomers: int) -> list[CachedEntity]:
+        surplus = len(self.entities) + newcomers - self.max_entities
+        if surplus <= 0 or self._policy is None:
+            return []
         # Equation 4 is 0 for every finished entity, so least recent use has to break ties by itself.
-        return self._policy(entity, self.step), entity.last_step
+        ranked = zip(self._policy(self.entities, self.step), self.entities, strict=True)
+        return [entity for _, entity in sorted(ranked, key=lambda item: (item[0], item[1].last_step))[:surplus]]
 
     def _admit(self, entity: CachedEntity) -> None:
-        if len(self.entities) == self.max_entities:
-            self._evict(min(self.entities, key=self._worth))
+        for victim in self._displaced_by(1):
+            self._evict(victim)
         entity.entry_step, entity.mentions_since_entry = self.step, 0
         self.entities.append(entity)
 
@@ -113,7 +96,7 @@ class EntityCache:
                 self._release(member)
 
     def _condense(self, entity: CachedEntity, limit: int) -> None:
-        kept = condense(entity.members, limit, self._rng)
+        kept = self._condenser(entity.members, limit, self._rng)
         slots = {member.slot for member in kept}
         for member in entity.members:
             if member.slot not in slots:

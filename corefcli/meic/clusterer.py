@@ -12,24 +12,28 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from corefcli.config import ModelConfig
-from corefcli.meic.pairs import FEATURE_VALUES
+from corefcli.meic.pairs import feature_count, feature_values
 
 
 class PairTerms(nn.Module):
     """A vector for each (mention, member), which shifts the member's attention score and adds to its value."""
 
-    def __init__(self, width: int, pair_width: int, heads: int) -> None:
+    def __init__(self, config: ModelConfig, width: int) -> None:
         super().__init__()
+        pair_width = config.pair_width
+        self.columns = feature_count(config.dialogue)
         self.mention = nn.Linear(width, pair_width)
         self.member = nn.Linear(width, pair_width, bias=False)
         # From zero, so that a value never met in training (a speaker, in LitBank) has no effect.
-        self.features = nn.Parameter(torch.zeros(FEATURE_VALUES, pair_width))
-        self.score = nn.Linear(pair_width, heads, bias=False)
+        self.features = nn.Parameter(torch.zeros(feature_values(config.dialogue), pair_width))
+        self.score = nn.Linear(pair_width, config.attention_heads, bias=False)
         self.output = nn.Linear(pair_width, width, bias=False)
 
     def forward(self, mention: Tensor, member: Tensor, features: Tensor) -> Tensor:
-        chosen = member.new_zeros(features.shape[0], FEATURE_VALUES).scatter(1, features, FEATURE_SCALE)
-        return functional.relu(mention + member + chosen @ self.features)
+        rows, table = features[:, : self.columns], FEATURE_SCALE * self.features
+        if torch.onnx.is_in_onnx_export():  # where a bag becomes a loop
+            return functional.relu(mention + member + functional.embedding(rows.T, table).sum(0))
+        return functional.relu(mention + member + functional.embedding_bag(rows, table, mode="sum"))
 
 
 # Adam moves a weight by about the learning rate a step, and a small corpus gives few steps.
@@ -43,10 +47,10 @@ class Clusterer(nn.Module):
         self.heads = config.attention_heads
         self.pair_width = config.pair_width
         self.layer = nn.TransformerEncoderLayer(
-            width, self.heads, config.feedforward_ratio * width, config.dropout, "gelu", batch_first=True
+            width, self.heads, config.feedforward_ratio * width, config.clusterer_dropout, "gelu", batch_first=True
         )
         self.layer.self_attn.dropout = 0.0  # most entities have one member, and dropping it would hide them
-        self.pair_terms = PairTerms(width, self.pair_width, self.heads) if self.pair_width else None
+        self.pair_terms = PairTerms(config, width) if self.pair_width else None
         inputs = 2 * width + self.heads if self.pair_width else width
         self.classifier = nn.Sequential(nn.Linear(inputs, width), nn.GELU(), nn.Linear(width, 1))
 

@@ -1,9 +1,12 @@
 """The Internal Regularization Policy (IRP): which mentions stand for an entity that has more than τ2."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
+from corefcli.config import Condense
 from corefcli.meic.entity import Member
+
+Condenser = Callable[[Sequence[Member], int, random.Random], list[Member]]
 
 
 def condense(members: Sequence[Member], limit: int, rng: random.Random) -> list[Member]:
@@ -13,6 +16,17 @@ def condense(members: Sequence[Member], limit: int, rng: random.Random) -> list[
     inner = members[1:-1]
     chosen = sample_groups(group(inner), limit - 2, rng)
     return [members[0], *(inner[index] for index in sorted(chosen)), members[-1]]
+
+
+def condense_at_random(members: Sequence[Member], limit: int, rng: random.Random) -> list[Member]:
+    """The baseline of Table 5: the same, with no groups."""
+    if len(members) <= limit:
+        return list(members)
+    chosen = rng.sample(range(1, len(members) - 1), limit - 2)
+    return [members[0], *(members[index] for index in sorted(chosen)), members[-1]]
+
+
+CONDENSERS: dict[Condense, Condenser] = {Condense.IRP: condense, Condense.RANDOM: condense_at_random}
 
 
 def group(members: Sequence[Member]) -> list[list[int]]:

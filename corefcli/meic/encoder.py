@@ -14,6 +14,8 @@ from corefcli.errors import CorefError, ModelError
 from corefcli.meic.pieces import PieceSplitter
 from corefcli.meic.pretrained import load_pretrained
 
+_SPREAD = 0.5  # of each standardized channel
+
 
 class Encoder(nn.Module):
     def __init__(self, config: EncoderConfig) -> None:
@@ -49,6 +51,9 @@ class Encoder(nn.Module):
             fingerprint=pretrained.fingerprint,
         )
         self._choose_trained_weights()
+        self.mixed_layers = list(range(len(layers), 0, -2))[: config.mixed_layers]  # counted from 1
+        if config.standardized:
+            self.centre, self.scale = nn.Buffer(torch.zeros(self.width)), nn.Buffer(torch.ones(self.width))
         self.eval()
 
     @property
@@ -85,18 +90,28 @@ class Encoder(nn.Module):
                     module.merge()
 
     def train(self, mode: bool = True) -> Self:
-        """Dropout acts only where the encoder's own weights learn. On a CPU it would cost adapters much time."""
+        """Dropout acts only in the layers that learn. Under adapters it spares attention, where it is slowest."""
         super().train(False)
-        if not self.config.lora_rank:
-            self._tuned.train(mode)
+        for module in self._tuned.modules():
+            module.training = mode and (not self.config.lora_rank or isinstance(module, nn.Dropout))
         return self
+
+    def standardize_by(self, states: Tensor) -> None:
+        """Take the statistics from these word states. A few huge channels would otherwise drown the rest."""
+        spread = states.std(0, correction=0)
+        self.centre += states.mean(0) / self.scale
+        self.scale *= _SPREAD / spread.clamp(min=max(float(spread.median()) / 4, 1e-3))
 
     def forward(self, pieces: Tensor, pooling: Tensor) -> Tensor:
         """One window's (1, pieces) and its (words, pieces) pooling matrix to (words, width)."""
         return pooling @ self.piece_states(pieces)[0]
 
     def piece_states(self, pieces: Tensor, mask: Tensor | None = None) -> Tensor:
-        device = pieces.device.type
+        device, lower = pieces.device.type, self.mixed_layers[1:]
         mixed = device == "mps" or (device == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False))
         with torch.autocast(device, torch.bfloat16) if mixed else nullcontext():
-            return self.model(input_ids=pieces, attention_mask=mask).last_hidden_state.float()
+            output = self.model(input_ids=pieces, attention_mask=mask, output_hidden_states=bool(lower))
+        states = output.last_hidden_state.float()
+        if lower:
+            states = sum((output.hidden_states[layer].float() for layer in lower), states) / len(self.mixed_layers)
+        return (states - self.centre) * self.scale if self.config.standardized else states

@@ -14,7 +14,8 @@ class Member(NamedTuple):
 
 @dataclass(eq=False, slots=True)
 class CachedEntity:
-    id: int
+    id: int  # in the order of clustering
+    number: int | None = None  # in the order of the text; given at prediction only
     entry_step: int = 0  # when it came into the cache, new or recalled
     last_step: int = 0
     mention_count: int = 0  # all that it has had, kept or not

@@ -2,6 +2,7 @@
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from corefcli.config import ModelConfig
 
@@ -10,10 +11,28 @@ def _hidden_layer(inputs: int, width: int) -> nn.Module:
     return nn.Sequential(nn.Linear(inputs, width), nn.GELU(), nn.LayerNorm(width))
 
 
+class _Neighbours(nn.Module):
+    """A convolution over three words. Whether a mention ends at a word depends much on the next one."""
+
+    def __init__(self, inputs: int, width: int) -> None:
+        super().__init__()
+        self.narrow = _hidden_layer(inputs, width)
+        self.join = nn.Linear(3 * width, width)
+        self.dropout = nn.Dropout(0.1)
+
+    def forward(self, states: Tensor) -> Tensor:
+        states = self.narrow(states)
+        padded = functional.pad(self.dropout(states), (0, 0, 1, 1))
+        joined = self.join(torch.cat([padded[:-2], padded[1:-1], padded[2:]], 1))
+        return self.dropout(states + functional.gelu(joined))
+
+
 class MentionExtractor(nn.Module):
     def __init__(self, config: ModelConfig, inputs: int, width: int) -> None:
         super().__init__()
         self.max_words = config.max_span_words
+        self.neighbours = _Neighbours(inputs, width) if config.neighbours else nn.Identity()
+        inputs = width if config.neighbours else inputs
         start_output = nn.Linear(width, 1)
         self.start_classifier = nn.Sequential(_hidden_layer(inputs, width), start_output)
         self.as_start = _hidden_layer(inputs, width)
@@ -30,6 +49,7 @@ class MentionExtractor(nn.Module):
 
         Element [i, k] of the second is for the k + 1 words from word i. It means nothing beyond the sentence's end.
         """
+        states = self.neighbours(states)
         starts, words = self.as_start(states), states.shape[0]
         products = (self.bilinear(starts) * self.scale) @ self.as_end(states).T
         last_words = torch.arange(words, device=states.device)[:, None] + torch.arange(self.max_words).to(states.device)
@@ -42,10 +62,12 @@ class MentionEmbedder(nn.Module):
 
     def __init__(self, config: ModelConfig, inputs: int, width: int) -> None:
         super().__init__()
+        self.dropout = nn.Dropout(config.embedder_dropout)
         self.attention = nn.Linear(inputs, 1, bias=False) if config.span_pooling else None
         self.output = nn.Sequential(nn.Linear((3 if config.span_pooling else 2) * inputs, width), nn.LayerNorm(width))
 
     def forward(self, states: Tensor, starts: Tensor, ends: Tensor) -> Tensor:
+        states = self.dropout(states)
         parts = [states.index_select(0, starts), states.index_select(0, ends - 1)]
         if self.attention is not None:
             positions = torch.arange(states.shape[0], device=states.device)

@@ -4,57 +4,86 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from corefcli.config import LinkOptions, Loss
+from corefcli.config import Classifier, LinkOptions, Loss
 from corefcli.document import Link, Mention, Span
 from corefcli.meic.archive import Archive
-from corefcli.meic.cache import EntityCache, saes_inference
+from corefcli.meic.cache import EntityCache
+from corefcli.meic.condense import CONDENSERS
+from corefcli.meic.dialogue import Role, arrange
 from corefcli.meic.engine import Engine, Vectors
 from corefcli.meic.entity import CachedEntity, Member
+from corefcli.meic.eviction import AT_PREDICTION
 from corefcli.meic.naming import is_name, name_evidence
-from corefcli.meic.pairs import PairBuilder, Traits, describe
+from corefcli.meic.pairs import PairBuilder
 from corefcli.meic.passages import Word
+from corefcli.meic.traits import Lexicon, Traits, describe
 
 
 class Linker:
     """One document's clustering. Each kept mention has a slot in two tables, which a later one reuses."""
 
     def __init__(self, engine: Engine, options: LinkOptions) -> None:
-        config = engine.config
+        config = self._config = options.applied_to(engine.config)
         self._engine = engine
         self._threshold = options.threshold
-        self._pronouns = frozenset(config.pronouns)
-        self._recall = config.recall if options.recall is None else options.recall
+        self._lexicon = Lexicon.of(config)
+        self._averages = config.classifier is Classifier.LINEAR
         free: list[int] = []
         self._free = free
         self.cache = EntityCache(
-            options.max_entities or config.max_entities,
-            options.max_mentions or config.max_mentions,
-            saes_inference,
-            Archive() if self._recall else None,
+            config.max_entities,
+            config.max_mentions,
+            AT_PREDICTION[config.eviction],
+            Archive() if config.recall else None,
             lambda member: free.append(member.slot),  # no `self`: a cycle would keep the tables past their document
+            CONDENSERS[config.condense],
         )
         self._vectors: Vectors = None
         self._traits = np.zeros((0, len(Traits._fields)), np.int64)
         self._unclosed: list[tuple[Span, int]] = []
+        self._numbered = 0
 
-    def link(self, mention: Mention, words: Sequence[Word], asking: Vectors, asked: Vectors) -> Link:
-        """Place the next mention, given its words and its (1, width) projections."""
+    def link(self, mentions: Sequence[Mention], offset: int, words: Sequence[Word], states: np.ndarray) -> list[Link]:
+        """Place the next mentions, given in reading order. `words` and their `states` begin at position `offset`."""
+        # A given mention may run on past the words. It is then known by its beginning.
+        spans = [Span(m.span.start - offset, min(m.span.end - offset, len(words))) for m in mentions]
+        asking, asked = self._engine.embed(states, *np.array(spans, np.int64).T.copy())
+        self._unclosed = [(span, entity) for span, entity in self._unclosed if span.end > offset]
+        placed = {
+            i: self._place(mentions[i].span, words[slice(*spans[i])], role, asking[i : i + 1], asked[i : i + 1])
+            for i, role in arrange(spans, words, self._config.dialogue)
+        }
+        links = []
+        for index, (start, end) in enumerate(spans):
+            member, entity, probability = placed[index]
+            if entity.number is None:
+                entity.number, self._numbered = self._numbered, self._numbered + 1
+            text = " ".join(word.text for word in words[start:end])
+            links.append(Link(mentions[index], entity.number, probability, text, member.pronoun))
+        return links
+
+    def _place(
+        self, span: Span, words: Sequence[Word], role: Role, asking: Vectors, asked: Vectors
+    ) -> tuple[Member, CachedEntity, float]:
+        """Cluster one mention, given its words and its (1, width) projections."""
         if not self._free:
             self._grow(asked)
-        slot, span = self._free.pop(), mention.span
-        member, self._traits[slot] = describe(words, span.start, self.cache.step, slot, self._pronouns)
-        self._vectors[slot] = asked[0]
+        slot = self._free.pop()
+        member, self._traits[slot] = describe(words, span.start, self.cache.step, slot, self._lexicon, role)
         candidates = self._candidates(member, span)
-        member = member._replace(proper=self._recall and is_name(member, candidates))
+        member = member._replace(proper=self._config.recall and is_name(member, candidates))
         chosen, probability = self._choose(member, asking, candidates)
+        self._vectors[slot] = asked[0]
+        if self._averages and chosen:
+            earlier, count = self._vectors[chosen.members[-1].slot], chosen.mention_count
+            self._vectors[slot] = (count * earlier + asked[0]) / (count + 1)
         entity = self.cache.add(member, chosen)
         self._unclosed.append((span, entity.id))
-        return Link(mention, entity.id, probability, " ".join(word.text for word in words), member.pronoun)
+        return member, entity, probability
 
     def _candidates(self, member: Member, span: Span) -> list[CachedEntity]:
         """No bracket format can write two crossing mentions of one entity."""
-        self._unclosed = [(other, entity) for other, entity in self._unclosed if other.end > span.start]
-        barred = {entity for other, entity in self._unclosed if other.crosses(span)}
+        barred = {entity for other, entity in self._unclosed if other.end > span.start and other.crosses(span)}
         return [entity for entity in self.cache.candidates(member) if entity.id not in barred]
 
     def _choose(
@@ -63,13 +92,13 @@ class Linker:
         """The entity to join, or None for a new one, and the probability of that choice."""
         if not candidates:
             return None, 1.0
-        builder = PairBuilder()
+        builder = PairBuilder(latest_only=self._averages)
         builder.add(member.slot, candidates)
         logits = self._engine.link(asking, self._vectors, builder.build(self._traits)).astype(np.float64)
         if member.proper:
             logits += [name_evidence(entity, member) for entity in candidates]
         best = int(logits.argmax())
-        rivals = logits if self._engine.config.loss is Loss.SOFTMAX else logits[best : best + 1]
+        rivals = logits if self._config.loss is Loss.SOFTMAX else logits[best : best + 1]
         log_total = np.logaddexp.reduce(rivals, initial=0.0)
         probability = float(np.exp(logits[best] - log_total))
         if logits[best] > 0 if self._threshold is None else probability > self._threshold:

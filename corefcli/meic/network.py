@@ -8,35 +8,39 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from corefcli.config import ModelConfig
+from corefcli.config import Classifier, ModelConfig
 from corefcli.errors import CorefError
 from corefcli.meic.clusterer import Clusterer
 from corefcli.meic.encoder import Encoder
 from corefcli.meic.extractor import MentionEmbedder, MentionExtractor
+from corefcli.meic.linear import LinearClassifier
 from corefcli.meic.passages import Passage, Window
 
 
 class Network(nn.Module):
-    def __init__(self, config: ModelConfig) -> None:
+    def __init__(self, config: ModelConfig, encoder: Encoder | None = None) -> None:
         super().__init__()
-        self.encoder = Encoder(config.encoder)
+        self.encoder = encoder or Encoder(config.encoder)
         self.config = replace(config, encoder=self.encoder.config)
         width = config.width or self.encoder.width
         if width % config.attention_heads or config.pair_width % config.attention_heads:
             raise CorefError(f"the clusterer's {config.attention_heads} heads do not divide its width")
         self.dropout = nn.Dropout(config.dropout)
-        self.extractor = MentionExtractor(config, self.encoder.width, width)
+        self.extractor = MentionExtractor(config, self.encoder.width, config.extractor_width or self.encoder.width)
         self.embedder = MentionEmbedder(config, self.encoder.width, width)
-        self.clusterer = Clusterer(config, width)
+        self.clusterer = (LinearClassifier if config.classifier is Classifier.LINEAR else Clusterer)(config, width)
         self.eval()
 
     @property
     def device(self) -> torch.device:
-        return self.clusterer.layer.linear1.weight.device
+        return self.extractor.bilinear.weight.device
 
     def trained_weights(self) -> dict[str, nn.Parameter]:
-        """What training changes, and so what a model folder stores."""
         return {name: weight for name, weight in self.named_parameters() if weight.requires_grad}
+
+    def stored_tensors(self) -> dict[str, Tensor]:
+        """What training changes, and so what a model folder stores."""
+        return {**self.trained_weights(), **dict(self.encoder.named_buffers("encoder", recurse=False))}
 
     def tensor(self, array: np.ndarray) -> Tensor:
         return torch.from_numpy(array).to(self.device)

@@ -1,24 +1,28 @@
 """The training loss of one document, and its gradients."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits as binary_loss
 
-from corefcli.config import Loss, ModelConfig, TrainingConfig
+from corefcli.config import Classifier, Loss, ModelConfig, TrainEviction, TrainingConfig
 from corefcli.document import Span
-from corefcli.meic.cache import EntityCache, saes_training
-from corefcli.meic.clusterer import Clusterer
+from corefcli.meic.cache import EntityCache
+from corefcli.meic.condense import CONDENSERS
+from corefcli.meic.dialogue import Role, arrange
 from corefcli.meic.engine import Stage
+from corefcli.meic.eviction import IN_TRAINING
 from corefcli.meic.history import CHUNK_PAIRS, Chunk, replay
+from corefcli.meic.linear import running_means
 from corefcli.meic.network import Network
-from corefcli.meic.pairs import describe
 from corefcli.meic.passages import Passage, Word
 from corefcli.meic.spans import allowed_lengths, choose_spans, reading_order
+from corefcli.meic.traits import Lexicon, describe
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,22 @@ class Example:
     def words(self) -> list[Word]:
         return [word for passage in self.passages for word in passage.words]
 
+    def stretches(self) -> Iterator[slice]:
+        """The words of each passage, with passages that share a sentence joined."""
+        start = end = 0
+        for passage in self.passages:
+            end += len(passage.words)
+            if passage.words[-1].words_left == 1:
+                yield slice(start, end)
+                start = end
+
+
+class Links(NamedTuple):
+    loss: float
+    cache: EntityCache
+    projections: Sequence[Tensor]  # of the mentions, from which the backward pass has still to go on
+    gradients: Sequence[Tensor]
+
 
 def backpropagate(
     network: Network,
@@ -40,28 +60,45 @@ def backpropagate(
     stage: Stage = nullcontext,
 ) -> tuple[float, EntityCache]:
     """Add the gradient of `weight` times the summed loss to the network's. Gives that loss, and the cache's end."""
-    words = example.words
+    config, words = network.config, example.words
     with stage("encode"):
         states = network.dropout(torch.cat([encode(passage) for passage in example.passages]))
     with stage("extract"):
-        start_logits, end_logits = network.extractor(states)
+        parts = states.split([stretch.stop - stretch.start for stretch in example.stretches()])
+        start_logits, end_logits = map(torch.cat, zip(*map(network.extractor, parts), strict=True))
         loss = weight * mention_loss(start_logits, end_logits, words, example.entities)
         labels: dict[Span, Hashable] = dict(example.entities)
         if training.false_mentions:
-            found = choose_spans(start_logits.detach().cpu().numpy(), end_logits.detach().cpu().numpy(), words)
-            false = [span for span in found if span not in labels]
+            starts, ends = (logits.detach().cpu().numpy() for logits in (start_logits, end_logits))
+            false = [span for span in choose_spans(starts, ends, words, config.mention_threshold) if span not in labels]
             # An untrained extractor finds mentions everywhere.
             if len(false) <= len(labels) // 2:
                 labels.update({span: span for span in false})
     with stage("cluster"):
-        spans = sorted(labels, key=reading_order)
-        cache, chunks = gold_history(network.config, words, spans, [labels[span] for span in spans])
-        starts, ends = network.tensor(np.array(spans, np.int64).reshape(-1, 2)).unbind(1)
-        projections = network.clusterer.project(network.embedder(states, starts, ends))
-        link_loss, gradients = backpropagate_links(network.clusterer, projections, chunks, network.config.loss, weight)
+        links = learn_links(network, example, states, labels, training, weight)
     with stage("backward"):
-        torch.autograd.backward([loss, *projections], [None, *gradients])
-    return loss.item() + link_loss, cache
+        torch.autograd.backward([loss, *links.projections], [None, *links.gradients])
+    return loss.item() + links.loss, links.cache
+
+
+def learn_links(
+    network: Network,
+    example: Example,
+    states: Tensor,
+    labels: Mapping[Span, Hashable],
+    training: TrainingConfig,
+    weight: float,
+) -> Links:
+    """Run the clusterer forward and backward over the labelled mentions."""
+    config = network.config
+    roles = clustering_order(example, labels, config.dialogue)
+    cache, chunks = gold_history(config, example.words, roles, labels, training.train_eviction)
+    edges = network.tensor(np.array(list(roles), np.int64).reshape(-1, 2)).unbind(1)
+    asking, asked = network.clusterer.project(network.embedder(states, *edges))
+    if config.classifier is Classifier.LINEAR and (chunks := list(chunks)):
+        asked = running_means(asked, network.tensor(np.concatenate([chunk.owners for chunk in chunks])))
+    loss, gradients = backpropagate_links(network.clusterer, (asking, asked), chunks, config.loss, weight)
+    return Links(loss, cache, (asking, asked), gradients)
 
 
 def mention_loss(start_logits: Tensor, end_logits: Tensor, words: Sequence[Word], spans: Iterable[Span]) -> Tensor:
@@ -81,22 +118,39 @@ def mention_loss(start_logits: Tensor, end_logits: Tensor, words: Sequence[Word]
     )
 
 
+def clustering_order(example: Example, spans: Iterable[Span], dialogue: bool) -> dict[Span, Role]:
+    """Each mention with its role, in the order that prediction would take them, a stretch at a time."""
+    words, ordered = example.words, sorted(spans, key=reading_order)
+    roles = {}
+    for stretch in example.stretches():
+        own = [span for span in ordered if stretch.start <= span.start < stretch.stop]
+        shifted = [Span(start - stretch.start, end - stretch.start) for start, end in own]
+        roles.update({own[index]: role for index, role in arrange(shifted, words[stretch], dialogue)})
+    return roles
+
+
 def gold_history(
     config: ModelConfig,
     words: Sequence[Word],
-    spans: Sequence[Span],
-    labels: Sequence[Hashable],
+    roles: Mapping[Span, Role],
+    labels: Mapping[Span, Hashable],
+    eviction: TrainEviction | None = None,
     chunk_pairs: int = CHUNK_PAIRS,
 ) -> tuple[EntityCache, Iterable[Chunk]]:
-    pronouns = frozenset(config.pronouns)
-    described = [describe(words[start:end], start, step, step, pronouns) for step, (start, end) in enumerate(spans)]
-    cache = EntityCache(config.max_entities, config.max_mentions, saes_training)
-    traits = np.array([traits for _, traits in described], np.int64)
-    return cache, replay([member for member, _ in described], traits, labels, cache, chunk_pairs)
+    lexicon = Lexicon.of(config)
+    described = [
+        describe(words[start:end], start, step, step, lexicon, role)
+        for step, ((start, end), role) in enumerate(roles.items())
+    ]
+    policy = IN_TRAINING[eviction or TrainEviction(config.eviction)]
+    cache = EntityCache(config.max_entities, config.max_mentions, policy, condenser=CONDENSERS[config.condense])
+    members, traits = [member for member, _ in described], np.array([traits for _, traits in described], np.int64)
+    latest_only = config.classifier is Classifier.LINEAR
+    return cache, replay(members, traits, [labels[span] for span in roles], cache, chunk_pairs, latest_only)
 
 
 def backpropagate_links(
-    clusterer: Clusterer, projections: Sequence[Tensor], chunks: Iterable[Chunk], kind: Loss, weight: float
+    clusterer: nn.Module, projections: Sequence[Tensor], chunks: Iterable[Chunk], kind: Loss, weight: float
 ) -> tuple[float, list[Tensor]]:
     """The clusterer's loss, and its gradient with respect to `projections`.
 

@@ -3,57 +3,15 @@
 The pair features are an addition to the paper. Stored models depend on their exact definition.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from corefcli.document import is_proper_name
-from corefcli.meic.entity import CachedEntity, Member
-from corefcli.meic.passages import Word, text_hash
-
-
-class Traits(NamedTuple):
-    """What the pair features need to know of one mention."""
-
-    step: int
-    start: int
-    end: int
-    sentence: int
-    text: int  # hashes
-    last_word: int
-    words: int  # a set of words, as bits
-    capitalised: int  # the same, of the capitalised words
-    pronoun: int
-    quoted: int
-    turn: int
-    speaker: int
-
-
-def describe(
-    words: Sequence[Word], start: int, step: int, slot: int, pronouns: Collection[str]
-) -> tuple[Member, Traits]:
-    """The mention made of `words`, the first of which is at position `start`."""
-    lowered = [word.text.lower() for word in words]
-    text = " ".join(lowered)
-    pronoun = text in pronouns
-    all_bits = capital_bits = 0
-    for word, form in zip(words, lowered, strict=True):
-        code = text_hash(form)
-        bits = 1 << code % 63 | 1 << code // 63 % 63
-        all_bits |= bits
-        if word.text[:1].isupper() and not pronoun:
-            capital_bits |= bits
-    first = words[0]
-    traits = Traits(
-        *(step, start, start + len(words), first.sentence),
-        *(text_hash(text), text_hash(lowered[-1]), all_bits, capital_bits),
-        *(pronoun, first.quoted, first.turn, first.speaker),
-    )
-    # "Mr. Darcy" also answers to "Darcy".
-    names = () if pronoun else (text, lowered[-1]) if len(words) > 1 and words[-1].text.istitle() else (text,)
-    proper = not pronoun and is_proper_name([word.text for word in words])
-    return Member(slot, text, pronoun, names, proper), traits
+from corefcli.config import MAX_PRONOUN_CLASSES
+from corefcli.meic.dialogue import Role
+from corefcli.meic.entity import CachedEntity
+from corefcli.meic.traits import ADDRESSEE, SPEAKER, Traits
 
 
 class Pairs(NamedTuple):
@@ -66,10 +24,23 @@ class Pairs(NamedTuple):
 _EDGES = (1, 2, 3, 4, 5, 7, 10, 16, 32, 64, 128)
 _BUCKET = np.searchsorted(_EDGES, np.arange(_EDGES[-1] + 1), side="right")
 _BUCKETS = len(_EDGES) + 1
-_FEATURE_SIZES = (_BUCKETS, _BUCKETS, _BUCKETS + 1, _BUCKETS, _BUCKETS, 4 * 3, 2 * 4, 4 * 5, 3)
+_KINDS = MAX_PRONOUN_CLASSES + 2
+_PARTS = len(Role) + 2  # "I" and "you" in a quotation have parts of their own
+_PART = np.repeat(np.arange(len(Role))[:, None], _KINDS, 1)  # by role and kind
+_PART[Role.QUOTED :, [SPEAKER, ADDRESSEE]] = len(Role), len(Role) + 1
+_GENERAL_SIZES = (_BUCKETS, _BUCKETS, _BUCKETS + 1, _BUCKETS, _BUCKETS, 4 * 3, 2 * 4, 4 * 5, 3)
+_FEATURE_SIZES = (*_GENERAL_SIZES, _KINDS * _KINDS, _PARTS * _PARTS * 5)
 _OFFSETS = np.cumsum((0, *_FEATURE_SIZES[:-1]))
-FEATURE_COUNT = len(_FEATURE_SIZES)
-FEATURE_VALUES = sum(_FEATURE_SIZES)
+DISTANCE_AND_SIZE = (0, 4)  # the columns of the distance in mentions, and of the entity's number of mentions
+
+
+def feature_count(dialogue: bool) -> int:
+    """A model without the dialogue features reads only the first columns."""
+    return len(_FEATURE_SIZES if dialogue else _GENERAL_SIZES)
+
+
+def feature_values(dialogue: bool) -> int:
+    return sum(_FEATURE_SIZES[: feature_count(dialogue)])
 
 
 def _bucket(values: np.ndarray) -> np.ndarray:
@@ -79,7 +50,8 @@ def _bucket(values: np.ndarray) -> np.ndarray:
 class PairBuilder:
     """Collects what the cache offers to one mention, or to many."""
 
-    def __init__(self) -> None:
+    def __init__(self, latest_only: bool = False) -> None:
+        self._offered = slice(-1 if latest_only else 0, None)
         self._mentions: list[int] = []
         self._sizes: list[int] = []
         self._counts: list[int] = []
@@ -91,9 +63,10 @@ class PairBuilder:
 
     def add(self, slot: int, entities: Sequence[CachedEntity]) -> None:
         self._mentions += [slot] * len(entities)
-        self._sizes += [len(entity.members) for entity in entities]
+        offered = [entity.members[self._offered] for entity in entities]
+        self._sizes += map(len, offered)
         self._counts += [entity.mention_count for entity in entities]
-        self._members += [member.slot for entity in entities for member in entity.members]
+        self._members += [member.slot for members in offered for member in members]
 
     def build(self, traits: np.ndarray) -> Pairs:
         """`traits` has one row of `Traits` for each slot."""
@@ -116,14 +89,18 @@ def _features(new: Any, old: Any, later_members: np.ndarray, entity_size: np.nda
     # A word sets two bits, so a single common bit is an accident.
     shared_name = (common_capitalised & (common_capitalised - 1)) != 0
     same_names = shared_name & ((common_capitalised == new.capitalised) | (common_capitalised == old.capitalised))
+    gap = np.maximum(new.start - old.end, old.start - new.end)
+    turns = np.minimum(np.maximum(new.turn - old.turn, 0), 4)
     return [
         _bucket(new.step - old.step - 1),
         _bucket(new.sentence - old.sentence),
-        np.where(new.start < old.end, _BUCKETS, _bucket(new.start - old.end)),  # nested, or the words between
+        np.where(gap < 0, _BUCKETS, _bucket(gap)),  # nested, or the words between
         _bucket(later_members),
         _bucket(entity_size - 1),
         3 * kinds + (new.last_word == old.last_word) + (new.text == old.text),
         4 * contained + np.where((new.capitalised == 0) | (old.capitalised == 0), 0, 1 + shared_name + same_names),
-        5 * (2 * new.quoted + old.quoted) + np.minimum(new.turn - old.turn, 4),
+        5 * (2 * new.quoted + old.quoted) + turns,
         ((new.speaker != 0) & (old.speaker != 0)) * (1 + (new.speaker == old.speaker)),
+        _KINDS * new.kind + old.kind,
+        5 * (_PARTS * _PART[new.role, new.kind] + _PART[old.role, old.kind]) + turns,
     ]

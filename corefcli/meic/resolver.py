@@ -35,9 +35,9 @@ class Resolver:
         self.stage = stage
         self.advance = advance
 
-    def annotate(self, document: Document) -> Document:
+    def annotate(self, document: Document, mentions: Iterable[Mention] | None = None) -> Document:
         entities: dict[int, list[Mention]] = {}
-        for link in chain.from_iterable(self.resolve([Text(document.sentences)])):
+        for link in chain.from_iterable(self.resolve([Text(document.sentences, mentions)])):
             entities.setdefault(link.entity, []).append(link.mention)
         least = 1 if self.engine.config.singletons else 2
         return document.with_entities(Entity(tuple(found)) for found in entities.values() if len(found) >= least)
@@ -93,7 +93,7 @@ class Resolution:
                         mentions.append(waiting.popleft())
             fresh = [mention for mention in mentions if mention.span.start >= offset]
             with self._resolver.stage("cluster"):
-                links = self._cluster(fresh, offset, words, states) if fresh else []
+                links = self.linker.link(fresh, offset, words, states) if fresh else []
             self._resolver.advance(ready)
             yield from links
 
@@ -120,18 +120,8 @@ class Resolution:
         unclosed = [mention for mention in earlier if mention.span.end > offset]
         starts, ends = self._engine.extract(states)
         taken = [Span(mention.span.start - offset, mention.span.end - offset) for mention in unclosed]
-        spans = choose_spans(starts[:ready], ends[:ready], words[:ready], taken)
+        spans = choose_spans(starts[:ready], ends[:ready], words[:ready], self._engine.config.mention_threshold, taken)
         return unclosed + [Mention((Span(offset + start, offset + end),)) for start, end in spans]
-
-    def _cluster(self, mentions: list[Mention], offset: int, words: list[Word], states: np.ndarray) -> list[Link]:
-        starts = np.array([mention.span.start - offset for mention in mentions], np.int64)
-        # A given mention may run on past the stretch. It is then known by its beginning.
-        ends = np.array([min(mention.span.end - offset, len(words)) for mention in mentions], np.int64)
-        asking, asked = self._engine.embed(states, starts, ends)
-        return [
-            self.linker.link(mention, words[start:end], asking[i : i + 1], asked[i : i + 1])
-            for i, (mention, start, end) in enumerate(zip(mentions, starts, ends, strict=True))
-        ]
 
 
 def _in_reading_order(mentions: Iterable[Mention]) -> list[Mention]:

@@ -13,11 +13,7 @@ from corefcli.training.trainer import STAGES, Trainer
 
 def profile_training(network: Network, options: LinkOptions, document: Document) -> DocumentProfile:
     """A whole step of the default recipe, from the encoder to the update, at a learning rate of 0."""
-    config = network.config = replace(
-        network.config,
-        max_entities=options.max_entities or network.config.max_entities,
-        max_mentions=options.max_mentions or network.config.max_mentions,
-    )
+    config = network.config = options.applied_to(network.config)
     training = TrainingConfig(head_epochs=0, lr=0, encoder_lr=0, false_mentions=False)
     examples = build_examples([document], network.encoder.splitter, config.encoder.window, training.segment_words)
     trainer = Trainer(network, examples, replace(training, accumulation=len(examples)))

@@ -21,7 +21,9 @@ class ReusingEncoder:
 
     def __init__(self, network: Network) -> None:
         self._network = network
-        self._frozen = list(network.encoder.layers[: network.encoder.frozen_layers])
+        encoder = network.encoder
+        # Layers are passed over only up to the first whose own output goes into the word states.
+        self._frozen = list(encoder.layers[: min([encoder.frozen_layers, *encoder.mixed_layers])])
         self._room = psutil.virtual_memory().available // 3 if network.device.type == "cpu" else 0
         self._lower: dict[bytes, Any] = {}
         self._whole: dict[bytes, Tensor] = {}

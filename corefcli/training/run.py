@@ -57,10 +57,11 @@ class Run:
         self.trainer = Trainer(network, examples, state.training)
         self._folder, self._corpus, self._options = folder, corpus, options
         if checkpoint is None:
+            self.trainer.standardize()
             clear_folder(folder)
             self._save_checkpoint()
         else:
-            checkpoint.restore(network.trained_weights(), self.trainer.optimizer)
+            checkpoint.restore(network.stored_tensors(), self.trainer.optimizer)
         self._saved_at = time.monotonic()
 
     @property
@@ -113,6 +114,6 @@ class Run:
         write_json(self._folder / LOG, log)
 
     def _save_checkpoint(self) -> None:
-        weights = self.trainer.network.trained_weights()
+        weights = self.trainer.network.stored_tensors()
         write_checkpoint(self._folder / CHECKPOINT, self.state, self._options, weights, self.trainer.optimizer)
         self._saved_at = time.monotonic()

@@ -9,11 +9,12 @@ import torch
 from torch import Tensor
 
 from corefcli.checkpoint.files import damaged
+from corefcli.checkpoint.migrations import migrate_run
 from corefcli.checkpoint.tensors import assign, read_tensors, write_tensors
 from corefcli.config import ModelConfig, TrainingConfig, from_json
 from corefcli.errors import CorefError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -56,9 +57,8 @@ class Checkpoint:
     def read(cls, path: Path) -> Self:
         tensors, header = read_tensors(path, FORMAT_VERSION)
         try:
-            return cls(
-                path, from_json(RunState, header["state"], "state"), header["options"], tensors, header["counters"]
-            )
+            state = from_json(RunState, migrate_run(header["state"], header["format_version"]), "state")
+            return cls(path, state, header["options"], tensors, header["counters"])
         except (KeyError, CorefError) as error:
             raise damaged(path, f"its header is wrong: {error}") from error
 

@@ -18,6 +18,7 @@ from corefcli.meic.objective import Example, backpropagate
 from corefcli.training.reuse import ReusingEncoder
 
 STAGES = ("encode", "extract", "cluster", "backward", "update")
+_SAMPLED_PASSAGES = 10
 
 
 class Step(NamedTuple):
@@ -35,11 +36,11 @@ class Trainer:
         self.network = network
         self.encode = ReusingEncoder(network)
         self._examples = examples
-        self._config = config
+        self.config = config
         self.epoch_steps = math.ceil(len(examples) / config.accumulation)
         self.total_steps = min(config.epochs * self.epoch_steps, config.max_steps or 2**63)
         # One scale for all documents, so that a mention counts the same in a short one as in a long one.
-        self._weight = len(examples) / max(1, sum(len(example.entities) for example in examples)) / config.accumulation
+        self.weight = len(examples) / max(1, sum(len(example.entities) for example in examples)) / config.accumulation
 
         weights = network.trained_weights()
         pretrained = [weight for name, weight in weights.items() if name.startswith("encoder.")]
@@ -56,9 +57,17 @@ class Trainer:
         else:
             self.optimizer = torch.optim.AdamW(groups, config.lr, (0.9, 0.98), weight_decay=config.weight_decay)
 
+    @torch.no_grad()
+    def standardize(self) -> None:
+        """Before a new run's first step, give the encoder its statistics from a passage of several examples."""
+        network = self.network
+        if network.config.encoder.standardized:
+            sample = self._examples[:: math.ceil(len(self._examples) / _SAMPLED_PASSAGES)]
+            network.encoder.standardize_by(torch.cat([network.encode(example.passages[0]) for example in sample]))
+
     def take_step(self, step: int, stage: Stage = nullcontext) -> Step:
         """Take step number `step`, counted from 0."""
-        config = self._config
+        config = self.config
         if self._tunes_encoder and step >= self.first_tuning_step:
             self.encode.start_tuning()
         self.network.train()
@@ -69,7 +78,7 @@ class Trainer:
 
         loss, caches = 0.0, []
         for index in order[batch * config.accumulation :][: config.accumulation]:
-            part, cache = backpropagate(self.network, self._examples[index], config, self._weight, self.encode, stage)
+            part, cache = self.learn(self._examples[index], stage)
             loss += part
             caches.append(cache)
         with stage("update"):
@@ -84,10 +93,13 @@ class Trainer:
         self.network.eval()
         return Step(loss, caches)
 
+    def learn(self, example: Example, stage: Stage) -> tuple[float, EntityCache]:
+        return backpropagate(self.network, example, self.config, self.weight, self.encode, stage)
+
     def _schedule(self, step: int, first: int) -> float:
         """A linear rise from step `first`, then a linear fall to the end."""
         length = self.total_steps - first
         if step < first:
             return 0.0
-        rise = max(1, round(self._config.warmup * length))
+        rise = max(1, round(self.config.warmup * length))
         return min((step - first + 1) / rise, (self.total_steps - step) / (length - rise + 1))

@@ -67,11 +67,13 @@ def test_a_warm_run_imports_neither_torch_nor_transformers(engine, model, fixtur
     assert not imported & {"torch", "transformers"}
 
 
-def test_the_papers_model_exports(cli, stories, tmp_path):
+@pytest.mark.parametrize("classifier", ["transformer", "linear"])
+def test_the_papers_models_export(cli, stories, tmp_path, classifier):
     settings = {**SHAPE, "max_position_embeddings": 64, "relative_attention": True, "pos_att_type": ["p2c", "c2p"]}
     encoder = make_encoder(tmp_path / "encoder", architecture="deberta-v2", **settings)
     folder = tmp_path / "model"
-    cli("train", "--data", stories, "--out", folder, "--recipe", "paper", "--encoder", encoder, "--max-steps", 1)
+    options = ("--recipe", "paper", "--classifier", classifier, "--encoder", encoder, "--max-steps", 1)
+    cli("train", "--data", stories, "--out", folder, *options)
     result = cli("profile", stories, "--model", folder, "--device", "cpu", "--gold-mentions", "--json")
     assert json.loads(result.out)["backend"] == "onnx", result.err
 

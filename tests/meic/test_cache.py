@@ -4,10 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from corefcli.meic.archive import Archive
-from corefcli.meic.cache import EntityCache, saes_inference, saes_training
+from corefcli.meic.cache import EntityCache
 from corefcli.meic.entity import CachedEntity, Member
+from corefcli.meic.eviction import AT_PREDICTION, dual_cache, least_recently_used, saes_inference, saes_training
 from corefcli.meic.history import replay
-from corefcli.meic.pairs import Traits
+from corefcli.meic.traits import Traits
 
 
 def follow(cache, labels):
@@ -16,7 +17,6 @@ def follow(cache, labels):
     for label in labels:
         member = Member(cache.step, label, False, (label,))
         candidates = cache.candidates(member)
-        assert len(candidates) <= cache.max_entities
         entity = cache.add(member, next((entity for entity in candidates if owners[entity.id] == label), None))
         owners[entity.id] = label
         result.append(entity.id)
@@ -33,19 +33,28 @@ def replayed(labels, cache, **options):
 
 
 def test_equation_4():
-    assert saes_training(CachedEntity(0, last_step=5, remaining=3), 10) == pytest.approx(3 * (1 + 1 / 4), rel=1e-5)
-    assert saes_training(CachedEntity(0, last_step=9, remaining=1), 10) == pytest.approx(100_001)
+    entities = [CachedEntity(0, last_step=5, remaining=3), CachedEntity(1, last_step=9, remaining=1)]
+    assert saes_training(entities, 10) == pytest.approx([3 * (1 + 1 / 4), 100_001], rel=1e-5)
 
 
 def test_equation_5():
     entity = CachedEntity(0, entry_step=2, last_step=7, mentions_since_entry=4)
-    assert saes_inference(entity, 10) == pytest.approx(4 / 8 * (1 + 1 / 2), rel=1e-5)
+    assert saes_inference([entity], 10) == pytest.approx([4 / 8 * (1 + 1 / 2)], rel=1e-5)
 
 
 def test_inference_keeps_the_active_entity_that_lru_would_evict():
     cache = EntityCache(3, 30, saes_inference)
     follow(cache, "aaaabcd")  # at d: a has 4/6 × 1.5 = 1, b has 1/2 × 2 = 1, and c was just used
     assert held(cache) == set("acd")
+
+
+@pytest.mark.parametrize(
+    ("policy", "expected"), [(least_recently_used, "cdef"), (dual_cache, "abef"), (None, "abcdef")]
+)
+def test_the_baselines(policy, expected):
+    cache = EntityCache(4, 30, policy)
+    follow(cache, "aaabbcdef")
+    assert held(cache) == set(expected)
 
 
 def test_inference_counts_mentions_that_condensing_dropped():
@@ -90,10 +99,11 @@ def test_the_archive_keeps_a_main_character_longest():
     assert follow(EntityCache(1, 30, saes_inference, Archive(capacity=5)), "aaabcdefghija")[-1] == 0
 
 
+@pytest.mark.parametrize("eviction", ["saes", "lru", "dual"])
 @given(st.text("abcdefghij", max_size=200), st.integers(1, 5), st.integers(2, 12), st.integers(0, 12))
-def test_the_cache_never_exceeds_tau1_by_tau2_and_loses_no_slot(labels, tau1, tau2, capacity):
+def test_the_cache_never_exceeds_tau1_by_tau2_and_loses_no_slot(eviction, labels, tau1, tau2, capacity):
     released = []
-    cache = EntityCache(tau1, tau2, saes_inference, Archive(capacity) if capacity else None, released.append)
+    cache = EntityCache(tau1, tau2, AT_PREDICTION[eviction], Archive(capacity) if capacity else None, released.append)
     owners = {}
     for step, label in enumerate(labels):
         member = Member(step, label, False, (label,))

@@ -1,11 +1,12 @@
 import random
 from collections import Counter
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from corefcli.config import ENGLISH_PRONOUNS
-from corefcli.meic.condense import condense, group, sample_groups
+from corefcli.meic.condense import CONDENSERS, condense, condense_at_random, group, sample_groups
 from corefcli.meic.entity import Member
 
 
@@ -44,9 +45,16 @@ def test_a_rare_name_outlives_many_pronouns():
     assert Counter(member.text for member in kept) == Counter(["a girl", "she", "ann", "her", "herself"])
 
 
+def test_random_sampling_often_loses_that_name():
+    texts = members("a girl", *["she"] * 5, "ann", *["she"] * 5)
+    kept = [texts[6] in condense_at_random(texts, 4, random.Random(seed)) for seed in range(500)]
+    assert sum(kept) / 500 == pytest.approx(2 / 10, abs=0.05)
+
+
+@pytest.mark.parametrize("method", CONDENSERS.values())
 @given(st.lists(st.sampled_from(["he", "him", "tom", "tom lee", "the boy"]), min_size=1), st.integers(2, 9))
-def test_keeps_the_limit_the_ends_and_the_order(texts, limit):
-    kept = [member.slot for member in condense(members(*texts), limit, random.Random(0))]
+def test_keeps_the_limit_the_ends_and_the_order(method, texts, limit):
+    kept = [member.slot for member in method(members(*texts), limit, random.Random(0))]
     assert len(kept) == min(limit, len(texts))
     assert kept == sorted(set(kept))
     assert (kept[0], kept[-1]) == (0, len(texts) - 1)

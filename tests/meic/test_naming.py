@@ -26,14 +26,14 @@ def entities(texts, logit, **options):
     """The entity of each mention, from a clusterer that gives every candidate the same logit."""
     engine = SimpleNamespace(
         config=RECIPES[Recipe.DEFAULT][0],
+        embed=lambda states, starts, ends: (states, states),
         table=lambda rows, like: np.zeros((rows, 1)),
         link=lambda asking, asked, pairs: np.full(len(pairs.row_mention), logit),
     )
-    linker, vector = Linker(engine, LinkOptions(**options)), np.zeros((1, 1))
-    return [
-        linker.link(Mention((Span(step, step + 1),)), [Word(text, step, 1, False, 0, 0)], vector, vector).entity
-        for step, text in enumerate(texts.split())
-    ]
+    words = [Word(text, step, 1, False, 0, 0) for step, text in enumerate(texts.split())]
+    mentions = [Mention((Span(step, step + 1),)) for step in range(len(words))]
+    links = Linker(engine, LinkOptions(**options)).link(mentions, 0, words, np.zeros((len(words), 1)))
+    return [link.entity for link in links]
 
 
 @pytest.mark.parametrize("text", ["Marta", "Mr. Hale", "Anne de Witt", "Élise"])

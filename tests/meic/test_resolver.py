@@ -46,6 +46,8 @@ def test_random_weights_give_valid_output(engine, seed):
     assert not any(a.crosses(b) for a, b in combinations(spans, 2))
     assert all(sentence_of[span.start] == sentence_of[span.end - 1] for span in spans)
     assert all(0 <= link.probability <= 1 for link in found)
+    entities = list(dict.fromkeys(link.entity for link in found))
+    assert entities == list(range(len(entities)))
 
 
 class EveryName(TorchEngine):
@@ -108,7 +110,7 @@ def test_given_mentions_are_all_kept_and_never_cross_within_an_entity(engine):
 
 @pytest.mark.parametrize("loss", list(Loss))
 def test_the_threshold_trades_links_for_entities(encoder, loss):
-    engine = TorchEngine(make_talkative(make_network(encoder, loss=loss)))
+    engine = TorchEngine(make_talkative(make_network(encoder, loss=loss, dialogue=False)))
     never, some, always = (links(engine, random_document(0).sentences, threshold=value) for value in (1, 0.3, 0))
     assert len({link.entity for link in never}) == len(never)
     assert {link.entity for link in always} == {0}
@@ -135,7 +137,14 @@ def test_of_two_crossing_spans_the_likelier_stays_and_nested_ones_both():
     ends = np.full((4, 3), -1.0)
     ends[0, 1], ends[1, 1], ends[1, 0], ends[3, 1] = 1, 2, 1, 9
     words = [Word("w", 0, 4 - index, False, 0, 0) for index in range(4)]
-    assert choose_spans(np.ones(4), ends, words) == [(1, 3), (1, 2)]
+    assert choose_spans(np.ones(4), ends, words, None) == [(1, 3), (1, 2)]
+
+
+@pytest.mark.parametrize(("threshold", "expected"), [(None, [0]), (0.4, [1]), (0.3, [0, 1]), (0, [0, 1, 2]), (1, [])])
+def test_the_mention_threshold_is_on_the_product_of_start_and_end(threshold, expected):
+    starts, ends = (np.log(p / (1 - p)) for p in np.array([[0.6, 0.45, 0.1], [0.6, 0.99, 0.9]]))
+    spans = choose_spans(starts, ends[:, None], [Word("w", 0, 1, False, 0, 0)] * 3, threshold)
+    assert [span.start for span in spans] == expected
 
 
 def test_the_tables_stay_bounded_along_a_document(engine):

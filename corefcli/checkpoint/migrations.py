@@ -1,0 +1,30 @@
+"""Settings stored by earlier format versions, with what later ones added set so that nothing changes."""
+
+from typing import Any
+
+
+def migrate_model(settings: Any, version: int) -> Any:
+    """What is not a model's settings comes back as it is, to be reported as damaged."""
+    if version < 2 and isinstance(settings, dict) and isinstance(settings.get("encoder"), dict):
+        settings = {
+            "eviction": "saes",
+            "condense": "irp",
+            "classifier": "transformer",
+            "extractor_width": settings.get("width"),
+            "neighbours": False,
+            "mention_threshold": None,
+            "dialogue": False,
+            "embedder_dropout": 0.0,
+            "clusterer_dropout": settings.get("dropout", 0.0),
+            "pronoun_classes": [],
+            **settings,
+            "encoder": {"mixed_layers": 1, "standardized": False, **settings["encoder"]},
+        }
+    return settings
+
+
+def migrate_run(state: Any, version: int) -> Any:
+    if version < 2 and isinstance(state, dict) and isinstance(state.get("training"), dict):
+        training = {"train_eviction": None, **state["training"]}
+        state = {**state, "model": migrate_model(state.get("model"), version), "training": training}
+    return state
