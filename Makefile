@@ -1,10 +1,11 @@
 PYTHON ?= python3
+LITBANK ?= litbank
 BIN := .venv/bin
 PINS := .ci/constraints.txt
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint $(PINS)
 TORCH := $(shell grep '^torch==' $(PINS))
 
-.PHONY: demo install test lint
+.PHONY: demo install test lint comparisons
 
 demo: install
 	$(BIN)/corefcli predict fixtures/paragraph.txt
@@ -19,6 +20,9 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+comparisons: install
+	$(BIN)/python -m benchmarks.comparisons $(LITBANK) build/comparisons
 
 # On Linux the default PyTorch brings several GB of CUDA, so its CPU build is tried first: from wherever pip already
 # looks, then from PyTorch's own index. If neither has it, the last line installs the default build.
