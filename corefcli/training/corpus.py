@@ -12,6 +12,7 @@ from corefcli.document import Document
 from corefcli.errors import InputError
 from corefcli.formats import find_files, read_documents
 from corefcli.training.litbank import fold_0_role
+from corefcli.training.ontonotes import without_variants
 
 logger = logging.getLogger(__name__)
 
@@ -73,7 +74,7 @@ def _split(data: Path, encoding: str) -> tuple[list[Document], list[Document], s
     """The training and dev documents that the data itself sets apart. Files named as test files are not parsed."""
     by_role: dict[str | None, list[Path]] = {"train": [], "dev": [], "test": [], None: []}
     if data.is_dir():
-        for file in find_files(data):
+        for file in without_variants(find_files(data)):
             by_role["test" if data.resolve().name == "test" else _role(file.relative_to(data).parts)].append(file)
     else:
         by_role["test" if _role([data.name]) == "test" and data.exists() else None].append(data)
