@@ -15,7 +15,7 @@ from corefcli.meic.archive import Archive
 from corefcli.meic.cache import EntityCache
 from corefcli.meic.eviction import IN_TRAINING
 from corefcli.meic.passages import Word
-from corefcli.meic.spans import reading_order
+from corefcli.meic.spans import Site, reading_order
 from corefcli.meic.traits import Lexicon, describe
 from corefcli.scoring import score_documents
 
@@ -26,9 +26,9 @@ def link_rightly(document: Document, cache: EntityCache, pronouns: Sequence[str]
     lexicon = Lexicon(frozenset(pronouns), {})
     remaining = Counter(gold.values())
     found: dict[int, list[Mention]] = {}
-    for step, mention in enumerate(sorted(gold, key=lambda mention: reading_order(mention.span))):
+    for step, mention in enumerate(sorted(gold, key=lambda mention: reading_order(Site(*mention.span)))):
         start, end = mention.span
-        member, _ = describe(words[start:end], start, step, step, lexicon)
+        member, _ = describe(words[start:end], Site(start, end), step, step, lexicon)
         own = [entity for entity in cache.candidates(member) if gold[found[entity.id][0]] == gold[mention]]
         entity = cache.add(member, max(own, key=lambda entity: entity.mention_count, default=None))
         remaining[gold[mention]] -= 1

@@ -28,7 +28,7 @@ from corefcli.meic.history import CHUNK_PAIRS
 from corefcli.meic.objective import backpropagate_links, gold_history, link_loss
 from corefcli.meic.padded import padded_logits
 from corefcli.meic.passages import Word
-from corefcli.meic.spans import reading_order
+from corefcli.meic.spans import Site, reading_order
 from corefcli.profiling.meter import MEGABYTE, Meter
 from corefcli.training.corpus import load_corpus
 
@@ -47,7 +47,9 @@ ROWS = [
 def run(clusterer: Clusterer, engine: Engine | None, recipe: Recipe, document: Document, form: str) -> None:
     config, training = RECIPES[recipe][0], clusterer.training
     words = [Word(text, n, 1, False, 0, 0) for n, sentence in enumerate(document.sentences) for text in sentence.words]
-    labels = {mention.span: number for number, entity in enumerate(document.entities) for mention in entity.mentions}
+    labels = {
+        Site(*mention.span): number for number, entity in enumerate(document.entities) for mention in entity.mentions
+    }
     spans = dict.fromkeys(sorted(labels, key=reading_order), Role.NARRATED)
     chunk_pairs = CHUNK_PAIRS if training and form == "fast" else 1
     _, chunks = gold_history(config, words, spans, labels, chunk_pairs=chunk_pairs)

@@ -17,7 +17,7 @@ ENGLISH_PRONOUNS = (
     *("he", "him", "his", "himself", "she", "her", "hers", "herself", "its", "itself"),
     *("we", "us", "our", "ours", "ourselves", "they", "them", "their", "themselves", "that", "this"),
 )
-# The speaker and the addressee come first.
+# In the order of `document.Pronoun`, from 1.
 ENGLISH_PRONOUN_CLASSES = (
     ("i", "me", "my", "mine", "myself"),
     ("you", "your", "yours", "yourself", "yourselves", "thou", "thee", "thy", "thine", "thyself", "ye"),
@@ -28,6 +28,8 @@ ENGLISH_PRONOUN_CLASSES = (
     ("it", "its", "itself"),
 )
 MAX_PRONOUN_CLASSES = 7
+ENGLISH = "en"
+MULTILINGUAL_ENCODER = "FacebookAI/xlm-roberta-base"
 
 
 class Device(StrEnum):
@@ -114,6 +116,17 @@ class EncoderConfig:
 
 
 @dataclass(frozen=True)
+class Conventions:
+    """Those of one dataset that a model learnt from, which its predictions follow."""
+
+    name: str = ""
+    language: str = ENGLISH  # an ISO 639 code, or "und" where it is not known
+    singletons: bool = True  # whether entities of one mention are written
+    zeros: bool = False  # whether zero mentions are predicted
+    abbreviations: tuple[str, ...] = ()  # words after which a full stop ends no sentence of plain text
+
+
+@dataclass(frozen=True)
 class ModelConfig:
     encoder: EncoderConfig
     max_entities: int = 50  # τ1
@@ -136,7 +149,10 @@ class ModelConfig:
     clusterer_dropout: float = 0.1
     loss: Loss = Loss.SOFTMAX
     recall: bool = True  # whether a name brings an evicted entity back
-    singletons: bool = True  # whether entities of one mention are written
+    singletons: bool = True  # whether entities of one mention are written, where no dataset says
+    datasets: tuple[Conventions, ...] = ()
+    zero_relations: tuple[str, ...] = ()  # those that a predicted zero may have to its parent
+    pronoun_tags: bool = False  # whether UPOS and FEATS, where a file has them, replace the next two lists
     pronouns: tuple[str, ...] = ENGLISH_PRONOUNS
     pronoun_classes: tuple[tuple[str, ...], ...] = ENGLISH_PRONOUN_CLASSES
 
@@ -173,6 +189,7 @@ class TrainingConfig:
     false_mentions: bool = True  # also cluster the extractor's wrong mentions, each as an entity of its own
     segment_words: int = 5000  # longer documents are cut at sentence ends, which bounds a step's memory
     train_eviction: TrainEviction | None = None  # None is the model's policy
+    sampling_exponent: float = 0.5  # a dataset's share of an epoch is its number of words to this power
 
     def __post_init__(self) -> None:
         for name in ("epochs", "max_steps", "accumulation", "patience", "segment_words"):
@@ -180,6 +197,7 @@ class TrainingConfig:
         for name in ("seed", "head_epochs", "encoder_lr", "lr", "weight_decay", "clip"):
             _check_range("--" + name.replace("_", "-"), getattr(self, name), 0)
         _check_range("--warmup", self.warmup, 0, 1)
+        _check_range("--sampling-exponent", self.sampling_exponent, 0, 1)
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,10 @@ its multiword-token ranges do not. Every span is half-open, like a Python slice.
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from enum import StrEnum
-from typing import NamedTuple
+from enum import IntEnum, StrEnum
+from typing import NamedTuple, TypeVar
+
+T = TypeVar("T")
 
 
 class Format(StrEnum):
@@ -43,6 +45,7 @@ def join_adjacent(parts: Iterable[Span]) -> tuple[Span, ...]:
 class Mention:
     parts: tuple[Span, ...]  # in order; more than one only if the mention is discontinuous
     head: int | None = None  # a position; None where the file gives no head
+    zero: str | None = None  # for a predicted zero, which has no empty node yet: its relation to the word in `parts`
 
     @property
     def span(self) -> Span:
@@ -65,12 +68,41 @@ class EmptyNode:
     deps: tuple[tuple[str, str], ...] = ()  # (parent's ID, relation) from the DEPS column
 
 
+class Pronoun(IntEnum):
+    """Whom a pronoun stands for."""
+
+    UNKNOWN = 0
+    SPEAKER = 1
+    ADDRESSEE = 2
+    MASCULINE = 3
+    FEMININE = 4
+    SPEAKERS = 5
+    PLURAL = 6
+    NEUTER = 7
+
+
 @dataclass(frozen=True, slots=True)
 class Sentence:
     words: tuple[str, ...]  # as people write them, with a format's escapes (-LRB-, /.) undone
     speakers: tuple[str | None, ...] | None = None  # one for each word; None where the file names nobody
     empty_nodes: Mapping[int, EmptyNode] = field(default_factory=dict)  # by index into `words`
     escapes: Mapping[int, str] = field(default_factory=dict)  # the file's spelling where it differs, by index
+    # By index, from UPOS and FEATS; None where the file has no tags.
+    pronouns: Mapping[int, Pronoun] | None = field(default=None, compare=False)
+
+    def select(self, kept: Sequence[int]) -> "Sentence":
+        """The words at these indices."""
+
+        def moved(values: Mapping[int, T]) -> dict[int, T]:
+            return {new: values[old] for new, old in enumerate(kept) if old in values}
+
+        return Sentence(
+            tuple(self.words[index] for index in kept),
+            self.speakers and tuple(self.speakers[index] for index in kept),
+            moved(self.empty_nodes),
+            moved(self.escapes),
+            self.pronouns and moved(self.pronouns),
+        )
 
     @property
     def forms(self) -> tuple[str, ...]:
@@ -117,6 +149,8 @@ class Text(NamedTuple):
 
     sentences: Iterable[Sentence]
     mentions: Iterable[Mention] | None = None  # to be clustered as they are, instead of being found
+    singletons: bool = True  # whether entities of one mention will be written
+    zeros: bool = False  # whether zero mentions are to be predicted
 
 
 class Link(NamedTuple):

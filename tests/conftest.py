@@ -73,3 +73,8 @@ def model(stories, encoder, tmp_path_factory):
     options = ["--encoder", encoder, "--lora-rank", 0, "--encoder-lr", 0.002, "--epochs", 40, "--patience", 40]
     assert run([str(part) for part in ["train", "--data", stories, "--dev", stories, "--out", folder, *options]]) == 0
     return folder
+
+
+@pytest.fixture(scope="session")
+def cuentos(fixtures):
+    return fixtures / "es_cuentos-corefud-train.conllu"

@@ -34,7 +34,7 @@ def test_a_checkpoint_resumes_where_it_stopped(cli, stored):
     result = cli("train", "--data", "data.jsonl", "--dev", "data.jsonl", "--out", "model", "--resume")
     after = json.loads((stored / "model/training.json").read_text())["epochs"]
     assert "Resuming after step 14 of 60" in result.err
-    assert after[:14] == before
+    assert [{key: now[key] for key in then} for then, now in zip(before, after[:14], strict=True)] == before
     assert after[14]["loss"] < before[-1]["loss"]
     assert (after[-1]["step"], after[-1]["conll"]) == (60, 100)
 

@@ -14,7 +14,7 @@ from benchmarks.comparisons.report import draw_curves, tables
 from benchmarks.comparisons.runs import Bench, save
 from corefcli.checkpoint.files import write_json
 from corefcli.config import EncoderConfig
-from corefcli.training.corpus import load_corpus
+from corefcli.training.corpus import digest, load_corpus
 
 
 def run(bench: Bench, setting: Setting, evictions: list[str], seed: int, epochs: int, path: Path) -> dict[str, Any]:
@@ -45,7 +45,7 @@ def main(command: Sequence[str] | None = None) -> None:
     parser.add_argument("--seeds", type=int, default=3)
     arguments = parser.parse_args(command)
     corpus, layers, epochs = load_corpus(arguments.litbank, None, 0), arguments.layers, arguments.epochs
-    folder = arguments.out / f"{Path(arguments.encoder).name}-{layers}-{corpus.digest}"
+    folder = arguments.out / f"{Path(arguments.encoder).name}-{layers}-{digest([corpus])}"
     folder.mkdir(parents=True, exist_ok=True)
     bench = Bench(corpus, EncoderConfig(arguments.encoder, layers, layers, mixed_layers=3, standardized=True), folder)
 

@@ -50,7 +50,7 @@ class Bench:
         self.examples = build_examples(corpus.train, splitter, window, TrainingConfig.segment_words)
 
         if not (path := folder / "states.safetensors").exists():
-            Trainer(network, self.examples, TrainingConfig()).standardize()
+            Trainer(network, [self.examples], TrainingConfig()).standardize()
             passages = [passage for example in self.examples for passage in example.passages]
             passages += [passage for each in self.dev for passage in cut_passages(each.sentences, splitter, window)]
             with torch.no_grad():
@@ -97,7 +97,7 @@ class Bench:
 
 class _BenchTrainer(Trainer):
     def __init__(self, bench: Bench, network: Network, config: TrainingConfig) -> None:
-        super().__init__(network, bench.examples, config)
+        super().__init__(network, [bench.examples], config)
         self.bench = bench
 
 

@@ -16,6 +16,9 @@ def migrate_model(settings: Any, version: int) -> Any:
             "dialogue": False,
             "embedder_dropout": 0.0,
             "clusterer_dropout": settings.get("dropout", 0.0),
+            "datasets": [],
+            "zero_relations": [],
+            "pronoun_tags": False,
             "pronoun_classes": [],
             **settings,
             "encoder": {"mixed_layers": 1, "standardized": False, **settings["encoder"]},
@@ -25,6 +28,8 @@ def migrate_model(settings: Any, version: int) -> Any:
 
 def migrate_run(state: Any, version: int) -> Any:
     if version < 2 and isinstance(state, dict) and isinstance(state.get("training"), dict):
-        training = {"train_eviction": None, **state["training"]}
+        training = {"train_eviction": None, "sampling_exponent": 1.0, **state["training"]}
         state = {**state, "model": migrate_model(state.get("model"), version), "training": training}
+        if isinstance(results := state.get("results"), list):
+            state["results"] = [{"datasets": [], **each} if isinstance(each, dict) else each for each in results]
     return state

@@ -38,6 +38,22 @@ Recall = Annotated[
     bool | None,
     typer.Option("--recall/--no-recall", show_default="the model's", help="Let a name bring an evicted entity back."),
 ]
+Dataset = Annotated[
+    str | None,
+    typer.Option(
+        "--dataset",
+        metavar="NAME",
+        show_default="the one in the file's name",
+        help="Follow this training dataset of the model in language, singletons and zeros.",
+    ),
+]
+Zeros = Annotated[
+    bool,
+    typer.Option(
+        "--zeros/--no-zeros",
+        help="Predict zero mentions, if the model has learnt any, in documents with no empty nodes.",
+    ),
+]
 
 EVICTION_HELP = "Which entity leaves a full cache. none lets the cache grow without bound."
 CONDENSE_HELP = "Which mentions stand for an entity that has more than τ2."

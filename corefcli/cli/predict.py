@@ -10,16 +10,19 @@ from corefcli.cli.model_options import (
     TAU2_HELP,
     BackendOption,
     CondenseOption,
+    Dataset,
     DeviceOption,
     EncoderFolder,
     EvictionOption,
     GoldMentions,
     Model,
     Recall,
+    Zeros,
 )
 from corefcli.cli.options import Encoding, FromFormat, InputPath, OutputPath, Strict, ToFormat
 from corefcli.config import Device, LinkOptions
 from corefcli.document import Link, Text
+from corefcli.formats.conventions import conventions_for
 from corefcli.formats.lines import STANDARD_STREAM
 
 
@@ -40,6 +43,8 @@ def predict(
         ),
     ] = None,
     gold_mentions: GoldMentions = False,
+    dataset: Dataset = None,
+    zeros: Zeros = True,
     device: DeviceOption = Device.AUTO,
     backend: BackendOption = None,
     encoder: EncoderFolder = None,
@@ -79,8 +84,7 @@ def predict(
         target,
         resolve,
         gold_mentions=gold_mentions,
-        # Mentions that the user gave are all kept, even by a model that writes no singletons.
-        singletons=config.singletons or gold_mentions,
+        conventions=conventions_for(config, dataset, zeros),
         source_format=source_format,
         target_format=target_format,
         encoding=encoding,

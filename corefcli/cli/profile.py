@@ -18,16 +18,19 @@ from corefcli.cli.model_options import (
     TAU2_HELP,
     BackendOption,
     CondenseOption,
+    Dataset,
     DeviceOption,
     EncoderFolder,
     EvictionOption,
     GoldMentions,
     Model,
     Recall,
+    Zeros,
 )
 from corefcli.cli.options import Encoding, FromFormat, InputPath
 from corefcli.config import Backend, Device, LinkOptions
 from corefcli.errors import CorefError
+from corefcli.formats.conventions import conventions_for
 from corefcli.formats.lines import STANDARD_STREAM
 
 _SEVERAL = " Several values, as in 10,30,50, give a sweep."
@@ -47,6 +50,8 @@ def profile(
     condense: CondenseOption = None,
     recall: Recall = None,
     gold_mentions: GoldMentions = False,
+    dataset: Dataset = None,
+    zeros: Zeros = True,
     device: DeviceOption = Device.AUTO,
     backend: BackendOption = None,
     encoder: EncoderFolder = None,
@@ -74,6 +79,7 @@ def profile(
         check_plot(plot)
     folder = locate(model)
     config = read_config(folder, encoder)
+    conventions = conventions_for(config, dataset, zeros)
 
     from tqdm import tqdm
 
@@ -82,7 +88,7 @@ def profile(
         tqdm(unit=" words", unit_scale=True, disable=None, leave=False, delay=1) as bar,
     ):
         job = Job(path, source_format, encoding, folder, config, device, sweep, bar.update)
-        outcome = sweep_training(job) if train else sweep_prediction(job, backend, gold_mentions)
+        outcome = sweep_training(job) if train else sweep_prediction(job, backend, gold_mentions, conventions)
 
     settings = summarise(outcome.documents)
     if as_json:

@@ -12,8 +12,9 @@ import typer
 from corefcli.cli.model_options import CONDENSE_HELP, EVICTION_HELP, TAU1_HELP, TAU2_HELP, DeviceOption
 from corefcli.cli.options import Encoding
 from corefcli.config import Classifier, Condense, Device, Eviction, Loss, Optimizer, Recipe, TrainEviction
-from corefcli.training.corpus import load_corpus
-from corefcli.training.options import Options, configure, reconfigure
+from corefcli.training.corpus import digest, load_corpus
+from corefcli.training.datasets import load_datasets
+from corefcli.training.options import Options, configure, fit_to_data, reconfigure
 from corefcli.training.workspace import CHECKPOINT, check_folder
 
 if TYPE_CHECKING:
@@ -27,8 +28,13 @@ def _setting(flag: str, help: str) -> Any:
 
 
 def train(
-    data: Annotated[Path, typer.Option(readable=False, help="An annotated file, or a folder of them.")],
-    dev: Annotated[Path | None, typer.Option(readable=False, help="Dev documents, if they are not in --data.")] = None,
+    data: Annotated[
+        list[Path],
+        typer.Option(readable=False, help="An annotated file, or a folder of them. Repeat it for several datasets."),
+    ],
+    dev: Annotated[
+        list[Path] | None, typer.Option(readable=False, help="Dev documents, if they are not in --data.")
+    ] = None,
     out: Annotated[Path, typer.Option(readable=False, help="The folder for the model.")] = Path("corefcli-model"),
     recipe: Annotated[
         Recipe | None, typer.Option(case_sensitive=False, help="default suits a CPU; paper is MEIC-DT as published.")
@@ -37,6 +43,12 @@ def train(
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Discard the model in --out.")] = False,
     device: DeviceOption = Device.AUTO,
     encoding: Encoding = "utf-8",
+    language: Annotated[
+        str | None,
+        typer.Option(
+            metavar="CODE", show_default="from the words and file names", help="The data's language, such as es."
+        ),
+    ] = None,
     name: Annotated[str | None, _setting("--encoder", "A Hugging Face encoder, by name or folder.")] = None,
     layers: Annotated[int | None, _setting("--layers", "Use only this many of the encoder's first layers.")] = None,
     frozen_layers: Annotated[int | None, _setting("--freeze-layers", "Never train this many of them.")] = None,
@@ -65,6 +77,9 @@ def train(
     warmup: Annotated[float | None, _setting("--warmup", "The share of steps in which the rates rise.")] = None,
     accumulation: Annotated[int | None, _setting("--accumulation", "Documents in one update.")] = None,
     clip: Annotated[float | None, _setting("--clip", "The largest gradient norm; 0 is no limit.")] = None,
+    sampling_exponent: Annotated[
+        float | None, _setting("--sampling-exponent", "1 samples datasets by their size, and 0 equally.")
+    ] = None,
     loss: Annotated[Loss | None, _setting("--loss", "The clusterer's loss.")] = None,
     segment_words: Annotated[int | None, _setting("--segment-words", "Cut longer documents, to save memory.")] = None,
 ) -> None:
@@ -81,7 +96,7 @@ def train(
     if resume and not resuming:
         logger.info("There is no run to resume in %s, so a new one starts.", out)
 
-    run = _start(data, dev, out, options, resuming, device, encoding)
+    run = _start(data, dev or [], out, options, resuming, device, encoding)
     try:
         _follow(run)
     except KeyboardInterrupt:
@@ -97,7 +112,7 @@ def train(
 
 
 def _start(
-    data: Path, dev: Path | None, out: Path, options: Options, resuming: bool, device: Device, encoding: str
+    data: list[Path], dev: list[Path], out: Path, options: Options, resuming: bool, device: Device, encoding: str
 ) -> "Run":
     checkpoint = None
     if resuming:
@@ -110,7 +125,11 @@ def _start(
             logger.warning("the run's length has changed, and with it the schedule of learning rates")
     else:
         model, training = configure(options)
-    corpus = load_corpus(data, dev, training.seed, encoding)
+    if checkpoint and not model.datasets:  # format 1 took all of the data as one dataset
+        datasets = {"": load_corpus(data[-1], dev[-1] if dev else None, training.seed, encoding)}
+    else:
+        datasets = load_datasets(data, dev, training.seed, encoding)
+    corpora = list(datasets.values())
 
     from corefcli.meic.torch_engine import choose_device
     from corefcli.training.run import Run
@@ -119,16 +138,17 @@ def _start(
     if checkpoint:
         state, options = replace(checkpoint.state, model=model, training=training), checkpoint.options
     else:
-        state = RunState(replace(model, singletons=corpus.marks_singletons), training, corpus.digest)
+        state = RunState(fit_to_data(model, datasets, options), training, digest(corpora))
     chosen = choose_device(device)
-    run = Run(out, corpus, state, options, chosen, checkpoint)
-    logger.info("Data: %d training and %d dev documents (%s).", len(corpus.train), len(corpus.dev), corpus.method)
-    logger.info(
-        "Model: %s on %s, %s trained weights. It %s singletons, as the data does.",
-        *(model.encoder.name, chosen.type),
-        f"{sum(weight.numel() for weight in run.trainer.network.trained_weights().values()):,}",
-        "marks" if state.model.singletons else "leaves out",
-    )
+    run = Run(out, corpora, state, options, chosen, checkpoint)
+    for corpus, own in run.datasets:
+        logger.info(
+            "Data: %s%d training and %d dev documents (%s). Singletons are %s%s.",
+            *(own.name and f"{own.name} ({own.language}), ", len(corpus.train), len(corpus.dev), corpus.method),
+            *("marked" if own.singletons else "left out", ", and zeros predicted" * own.zeros),
+        )
+    weights = sum(weight.numel() for weight in run.trainer.network.trained_weights().values())
+    logger.info("Model: %s on %s, %s trained weights.", state.model.encoder.name, chosen.type, f"{weights:,}")
     if checkpoint:
         logger.info("Resuming after step %d of %d.", state.step, run.trainer.total_steps)
     return run
@@ -148,3 +168,7 @@ def _follow(run: "Run") -> None:
                     f"mentions {result.mentions:.2f}){' *' if run.state.best is result else ''}",
                     file=sys.stderr,
                 )
+                for each in result.datasets:
+                    if len(result.datasets) > 1 or each.zero is not None:
+                        zeros = "" if each.zero is None else f", zeros {each.zero:.2f}"
+                        bar.write(f"  {each.name}: CoNLL F1 {each.conll:.2f}{zeros}", file=sys.stderr)

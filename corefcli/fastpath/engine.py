@@ -79,12 +79,11 @@ class OnnxEngine:
         parts = (self._encoder(window.pieces[None], window.pooling())[0] for window in passage.windows)
         return Encoded(passage, sum(parts, next(parts)))
 
-    def extract(self, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        starts, ends = self._extractor(states)
-        return starts, ends
+    def extract(self, states: np.ndarray) -> list[np.ndarray]:
+        return self._extractor(states)
 
-    def embed(self, states: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        asking, asked = self._embedder(states, starts, ends)
+    def embed(self, states: np.ndarray, sites: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        asking, asked = self._embedder(states, *sites)
         return asking, asked
 
     def table(self, rows: int, like: np.ndarray) -> np.ndarray:

@@ -37,8 +37,8 @@ class _Embedder(nn.Module):
         super().__init__()
         self.embedder, self.clusterer = network.embedder, network.clusterer
 
-    def forward(self, states: Tensor, starts: Tensor, ends: Tensor) -> tuple[Tensor, Tensor]:
-        return self.clusterer.project(self.embedder(states, starts, ends))
+    def forward(self, states: Tensor, starts: Tensor, ends: Tensor, relations: Tensor) -> tuple[Tensor, Tensor]:
+        return self.clusterer.project(self.embedder(states, starts, ends, relations))
 
 
 def _halve_vocabulary(model: Any) -> None:
@@ -60,7 +60,7 @@ def export_network(network: Network, folder: Path) -> None:
     shapes = {
         "encoder": ({1: free}, {0: free, 1: free}),
         "extractor": ({0: free},),
-        "embedder": ({0: free},) * 3,
+        "embedder": ({0: free},) * 4,
         "clusterer": (None, *({0: free},) * 5),
     }
     with torch.no_grad(), _silence():
@@ -92,14 +92,15 @@ def _inputs(network: Network, size: int) -> dict[str, tuple[Tensor, ...]]:
     pooling = torch.eye(pieces.shape[1])[len(splitter.prefix) :][: len(text) - 1].clone()
     states = network.encoder(pieces, pooling)
     starts = torch.arange(0, len(states), 2)
-    asking, asked = _Embedder(network)(states, starts, starts + 1)
+    sites = (starts, starts + 1, starts // 2 % (len(network.config.zero_relations) + 1))
+    asking, asked = _Embedder(network)(states, *sites)
     rows = torch.arange(len(asked) + 3) // (1 if network.config.classifier is Classifier.LINEAR else 2)
     features = torch.arange(feature_count(dialogue=True)).repeat(len(rows), 1)
     row_mention = torch.zeros(int(rows[-1]) + 1, dtype=torch.int64)
     return {
         "encoder": (pieces, pooling),
         "extractor": (states,),
-        "embedder": (states, starts, starts + 1),
+        "embedder": (states, *sites),
         "clusterer": (asking[:1].clone(), asked, row_mention, rows, torch.arange(len(rows)) % len(asked), features),
     }
 

@@ -1,12 +1,17 @@
 """Reading, resolving and writing documents as their text goes by."""
 
+from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from corefcli.document import Format, Link, Text
 from corefcli.formats.backlog import Backlog
 from corefcli.formats.chunks import Chunk, Gap
+from corefcli.formats.conventions import ConventionsOf, default_conventions
+from corefcli.formats.corefud.nodes import with_enhanced_graph
+from corefcli.formats.corefud.syntax import CorefudSource
 from corefcli.formats.lines import check_encoding
 from corefcli.formats.links import LinkDealer, without_singletons
 from corefcli.formats.places import plan_outputs
@@ -23,7 +28,7 @@ def annotate(
     resolve: Resolve,
     *,
     gold_mentions: bool = False,
-    singletons: bool = True,
+    conventions: ConventionsOf = default_conventions,
     source_format: Format | None = None,
     target_format: Format | None = None,
     encoding: str = "utf-8",
@@ -40,25 +45,38 @@ def annotate(
     def read() -> Iterator[_Item]:
         for output in outputs:
             for file in output.inputs:
-                yield from read_for_resolver(file, source_format, encoding, gold_mentions)
+                yield from read_for_resolver(file, source_format, encoding, gold_mentions, conventions)
             yield None
 
     for_resolver, for_writer = _fork(read())
 
     def resolve_all() -> Generator[Iterable[Link], None, None]:
-        for links in resolve(text for _, text in texts_of(for_resolver, gold_mentions)):
-            yield links if singletons else without_singletons(links)
+        singletons: deque[bool] = deque()  # for each text that the resolver has taken
+
+        def texts() -> Iterator[Text]:
+            for _, text in texts_of(for_resolver, gold_mentions, conventions):
+                singletons.append(text.singletons)
+                yield text
+
+        for links in resolve(texts()):
+            yield links if singletons.popleft() else without_singletons(links)
 
     with reporting_losses() as losses, closing(resolve_all()) as resolutions:
         for output in outputs:
-            write_file(_annotated(for_writer, resolutions), output.prepare(), output.format, losses, strict)
+            items = _annotated(for_writer, resolutions, default_conventions if gold_mentions else conventions)
+            write_file(items, output.prepare(), output.format, losses, strict)
 
 
-def _annotated(items: Iterator[_Item], resolutions: Iterator[Iterable[Link]]) -> Iterator[Chunk | Gap]:
+def _annotated(
+    items: Iterator[_Item], resolutions: Iterator[Iterable[Link]], conventions: ConventionsOf
+) -> Iterator[Chunk | Gap]:
     while (item := next(items)) is not None:
         if isinstance(item, Chunk):
             if item.first:
                 dealer = LinkDealer(next(resolutions))
+            source = item.document.source
+            if isinstance(source, CorefudSource) and conventions(source.file).zeros:
+                item = item._replace(document=replace(item.document, source=with_enhanced_graph(source)))
             item = dealer.annotate(item)
         yield item
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Generic, NamedTuple, TypeVar, cast
 
-from corefcli.document import EmptyNode, Sentence
+from corefcli.document import EmptyNode, Pronoun, Sentence
 from corefcli.formats.chunks import Chunk
 from corefcli.formats.spool import Spool
 
@@ -44,7 +44,13 @@ def _store(chunk: Chunk, spool: Spool) -> _Stored:
     document, source = chunk.document, chunk.document.source
     bulk = {name: value for name, value in vars(source).items() if isinstance(value, tuple)} if source else {}
     rows = [
-        (s.words, s.speakers, [(i, node.id, node.deps) for i, node in s.empty_nodes.items()], list(s.escapes.items()))
+        (
+            s.words,
+            s.speakers,
+            [(i, node.id, node.deps) for i, node in s.empty_nodes.items()],
+            list(s.escapes.items()),
+            s.pronouns,
+        )
         for s in document.sentences
     ]
     emptied: dict = dict.fromkeys(bulk, ())
@@ -60,8 +66,9 @@ def _restore(stored: _Stored) -> Chunk:
             speakers and tuple(speakers),
             {index: EmptyNode(id, tuple(map(tuple, deps))) for index, id, deps in nodes},
             dict(escapes),
+            pronouns and {int(index): Pronoun(value) for index, value in pronouns.items()},
         )
-        for words, speakers, nodes, escapes in rows
+        for words, speakers, nodes, escapes, pronouns in rows
     )
     document = stored.shell.document
     filled: dict = {name: tuple(value) for name, value in bulk.items()}

@@ -46,25 +46,24 @@ def as_plain_spans(document: Document, losses: Losses) -> Document:
 
 
 def _one_span(parts: list[Span], head: int | None, losses: Losses) -> Span | None:
-    """The part with the head, or else the longest. A gap that held only empty nodes is no gap."""
+    """A gap that held only empty nodes is no gap."""
     parts = list(join_adjacent(part for part in parts if part.start < part.end))
     losses[Loss.DISCONTINUOUS] += len(parts[1:])
+    return main_part(parts, head) if parts else None
+
+
+def main_part(parts: Iterable[Span], head: int | None) -> Span:
+    """The part with the head, or else the longest."""
     return max(
         parts,
         key=lambda part: (head is not None and part.start <= head < part.end, part.end - part.start),
-        default=None,
     )
 
 
 def _without_empty_nodes(sentence: Sentence) -> Sentence:
     if not sentence.empty_nodes:
         return sentence
-    kept = [index for index in range(len(sentence.words)) if index not in sentence.empty_nodes]
-    return Sentence(
-        tuple(sentence.words[index] for index in kept),
-        sentence.speakers and tuple(sentence.speakers[index] for index in kept),
-        escapes={new: sentence.escapes[old] for new, old in enumerate(kept) if old in sentence.escapes},
-    )
+    return sentence.select([index for index in range(len(sentence.words)) if index not in sentence.empty_nodes])
 
 
 def without_crossing(entities: Iterable[Entity], losses: Losses) -> Iterator[Entity]:

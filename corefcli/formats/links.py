@@ -8,6 +8,7 @@ from itertools import islice
 from corefcli.document import Entity, Link, Mention, Span
 from corefcli.formats.chunks import Chunk, Prediction
 from corefcli.formats.spool import Spool
+from corefcli.formats.zeros import insert_empty_nodes
 
 _LINKS_AT_ONCE = 1000
 
@@ -28,7 +29,7 @@ class LinkDealer:
             self._next = next(self._links, None)
         self._offset = end
         entities = (Entity(tuple(found), str(number)) for number, found in mentions.items())
-        return chunk._replace(document=chunk.document.with_entities(entities), predicted=True)
+        return chunk._replace(document=insert_empty_nodes(chunk.document.with_entities(entities)), predicted=True)
 
 
 def _prediction(link: Link, offset: int) -> Prediction:
@@ -36,6 +37,7 @@ def _prediction(link: Link, offset: int) -> Prediction:
     return Prediction(
         tuple(Span(start - offset, end - offset) for start, end in mention.parts),
         None if mention.head is None else mention.head - offset,
+        mention.zero,
         probability=float(link.probability),
         text=link.text,
         pronoun=bool(link.pronoun),
@@ -50,9 +52,9 @@ def without_singletons(links: Iterable[Link]) -> Iterator[Link]:
     places = []
     while batch := list(islice(links, _LINKS_AT_ONCE)):
         sizes.update(link.entity for link in batch)
-        rows = [(link.mention.parts, link.mention.head, *link[1:]) for link in batch]
+        rows = [(link.mention.parts, link.mention.head, link.mention.zero, *link[1:]) for link in batch]
         places.append(spool.write(json.dumps(rows, default=lambda numpy_scalar: numpy_scalar.item())))
     for place in places:
-        for parts, head, entity, *rest in json.loads(spool.read(*place)):
+        for parts, head, zero, entity, *rest in json.loads(spool.read(*place)):
             if sizes[entity] > 1:
-                yield Link(Mention(tuple(Span(*part) for part in parts), head), entity, *rest)
+                yield Link(Mention(tuple(Span(*part) for part in parts), head, zero), entity, *rest)

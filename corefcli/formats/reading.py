@@ -7,6 +7,7 @@ from contextlib import closing
 from itertools import chain
 from pathlib import Path
 
+from corefcli.config import Conventions
 from corefcli.document import Document, Format
 from corefcli.errors import InputError
 from corefcli.formats.chunks import Chunk, Gap, whole_documents
@@ -25,7 +26,6 @@ _READERS = {
     Format.CONLL2012: read_conll2012,
     Format.COREFUD: read_corefud,
     Format.JSONLINES: read_jsonlines,
-    Format.TEXT: read_text,
 }
 
 
@@ -67,7 +67,12 @@ def inputs_in(folder: Path, format: Format | None, wanted: Callable[[Path], bool
 
 
 def read_chunks(
-    path: Path, format: Format | None, encoding: str, size: int | None, may_be_text: bool = True
+    path: Path,
+    format: Format | None,
+    encoding: str,
+    size: int | None,
+    may_be_text: bool = True,
+    conventions: Conventions | None = None,
 ) -> Iterator[Chunk | Gap]:
     """One file. A chunk ends with the first sentence that brings it to `size` words, and has no entities.
 
@@ -89,7 +94,10 @@ def read_chunks(
                 "not CoNLL-2012 (no '#begin document'), CorefUD (no 10-column lines) or jsonlines (no JSON object); "
                 "name the format with --from to see the first fault",
             )
-        items = _READERS[format](chain(seen, fragments), file, size)
+        if format is Format.TEXT:
+            items: Iterator[Chunk | Gap] = read_text(chain(seen, fragments), file, size, conventions or Conventions())
+        else:
+            items = _READERS[format](chain(seen, fragments), file, size)
         yield from _warning_of_quoting(items, file) if format in (Format.CONLL2012, Format.COREFUD) else items
 
 

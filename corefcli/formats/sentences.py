@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from corefcli.document import EmptyNode, Sentence
+from corefcli.document import EmptyNode, Pronoun, Sentence
 from corefcli.errors import InputError
 
 MAX_SENTENCE_WORDS = 1_000_000  # some dialects mark no sentences, so a whole novel must fit
@@ -23,14 +23,17 @@ _ESCAPES = {
 
 
 def make_sentence(
-    forms: Sequence[str], speakers: Sequence[str | None] = (), empty_nodes: Mapping[int, EmptyNode] | None = None
+    forms: Sequence[str],
+    speakers: Sequence[str | None] = (),
+    empty_nodes: Mapping[int, EmptyNode] | None = None,
+    pronouns: Mapping[int, Pronoun] | None = None,
 ) -> Sentence:
     words, escapes = tuple(forms), {}
     if not _ESCAPES.keys().isdisjoint(forms):
         words = tuple(_ESCAPES.get(form, form) for form in forms)
         escapes = {index: form for index, form in enumerate(forms) if form in _ESCAPES}
     named = None if _NOBODY.issuperset(speakers) else tuple(None if name in _NOBODY else name for name in speakers)
-    return Sentence(words, named, empty_nodes or {}, escapes)
+    return Sentence(words, named, empty_nodes or {}, escapes, pronouns)
 
 
 def empty_word(file: str, line: int) -> InputError:

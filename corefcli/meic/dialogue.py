@@ -8,8 +8,8 @@ Stored models depend on their exact definition.
 from collections.abc import Sequence
 from enum import IntEnum
 
-from corefcli.document import Span
 from corefcli.meic.passages import Word
+from corefcli.meic.spans import Site
 
 _TAG_WORDS = 3  # a speech tag begins within so many words of the closing mark
 _LEAD_WORDS = 7
@@ -26,14 +26,14 @@ class Role(IntEnum):
     ADDRESSED = 5  # "Go, [Tom]!"
 
 
-def arrange(spans: Sequence[Span], words: Sequence[Word], dialogue: bool = True) -> list[tuple[int, Role]]:
+def arrange(spans: Sequence[Site], words: Sequence[Word], dialogue: bool = True) -> list[tuple[int, Role]]:
     """The index and role of each of `spans`, which are in reading order, in the order that they are to be clustered."""
     if not dialogue:
         return [(index, Role.NARRATED) for index in range(len(spans))]
     roles: list[Role] = []
     places: list[float] = []
     first_quoted: dict[int, int] = {}  # by turn
-    tags: dict[int, Span] = {}
+    tags: dict[int, Site] = {}
     for index, span in enumerate(spans):
         word = words[span.start]
         if word.quoted:
@@ -58,6 +58,6 @@ def _closing_mark_before(position: int, words: Sequence[Word]) -> int | None:
     return next((mark for mark in nearby if words[mark - 1].quoted), None)
 
 
-def _is_set_off(span: Span, words: Sequence[Word]) -> bool:
+def _is_set_off(span: Site, words: Sequence[Word]) -> bool:
     inner = span.start > 0 and span.end < len(words)
     return inner and words[span.start - 1].text in _BEFORE_ADDRESS and words[span.end].text in _AFTER_ADDRESS

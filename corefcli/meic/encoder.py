@@ -99,8 +99,8 @@ class Encoder(nn.Module):
     def standardize_by(self, states: Tensor) -> None:
         """Take the statistics from these word states. A few huge channels would otherwise drown the rest."""
         spread = states.std(0, correction=0)
-        self.centre += states.mean(0) / self.scale
-        self.scale *= _SPREAD / spread.clamp(min=max(float(spread.median()) / 4, 1e-3))
+        self.centre.add_(states.mean(0) / self.scale)
+        self.scale.mul_(_SPREAD / spread.clamp(min=max(float(spread.median()) / 4, 1e-3)))
 
     def forward(self, pieces: Tensor, pooling: Tensor) -> Tensor:
         """One window's (1, pieces) and its (words, pieces) pooling matrix to (words, width)."""

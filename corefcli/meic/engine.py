@@ -36,11 +36,11 @@ class Engine(Protocol):
         It may read ahead, but beyond a document's end only if `across`.
         """
 
-    def extract(self, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def extract(self, states: np.ndarray) -> list[np.ndarray]:
         """See `MentionExtractor.forward`."""
 
-    def embed(self, states: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> tuple[Vectors, Vectors]:
-        """See `Clusterer.project`."""
+    def embed(self, states: np.ndarray, sites: np.ndarray) -> tuple[Vectors, Vectors]:
+        """`sites` comes from `site_arrays`. See `Clusterer.project`."""
 
     def table(self, rows: int, like: Vectors) -> Vectors:
         """Room for that many vectors."""

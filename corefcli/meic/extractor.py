@@ -40,12 +40,17 @@ class MentionExtractor(nn.Module):
         self.bilinear = nn.Linear(width, width)  # its bias is the biaffine's term in the end alone
         self.by_length = nn.Linear(width, self.max_words)  # the term in the start alone, for each length
         self.scale = width**-0.5
+        self.zero_classifier = None
+        if config.zero_relations:
+            zero_output = nn.Linear(width, len(config.zero_relations))
+            nn.init.constant_(zero_output.bias, -4)
+            self.zero_classifier = nn.Sequential(_hidden_layer(inputs, width), zero_output)
         # Most words start no mention, and most spans are none.
         nn.init.constant_(start_output.bias, -2)
         nn.init.constant_(self.by_length.bias, -3)
 
-    def forward(self, states: Tensor) -> tuple[Tensor, Tensor]:
-        """(words, inputs) to start logits (words,) and end logits (words, max_words).
+    def forward(self, states: Tensor) -> tuple[Tensor, ...]:
+        """(words, inputs) to start logits (words,), end logits (words, max_words), and any for zeros by relation.
 
         Element [i, k] of the second is for the k + 1 words from word i. It means nothing beyond the sentence's end.
         """
@@ -54,7 +59,8 @@ class MentionExtractor(nn.Module):
         products = (self.bilinear(starts) * self.scale) @ self.as_end(states).T
         last_words = torch.arange(words, device=states.device)[:, None] + torch.arange(self.max_words).to(states.device)
         ends = products.gather(1, last_words.clamp(max=words - 1)) + self.by_length(starts)
-        return self.start_classifier(states).squeeze(1), ends
+        zeros = () if self.zero_classifier is None else (self.zero_classifier(states),)
+        return self.start_classifier(states).squeeze(1), ends, *zeros
 
 
 class MentionEmbedder(nn.Module):
@@ -65,12 +71,17 @@ class MentionEmbedder(nn.Module):
         self.dropout = nn.Dropout(config.embedder_dropout)
         self.attention = nn.Linear(inputs, 1, bias=False) if config.span_pooling else None
         self.output = nn.Sequential(nn.Linear((3 if config.span_pooling else 2) * inputs, width), nn.LayerNorm(width))
+        relations = len(config.zero_relations)
+        self.relation = nn.Embedding(relations + 1, width, padding_idx=0) if relations else None
 
-    def forward(self, states: Tensor, starts: Tensor, ends: Tensor) -> Tensor:
+    def forward(self, states: Tensor, starts: Tensor, ends: Tensor, relations: Tensor) -> Tensor:
+        """The last three are the rows of `site_arrays`. A zero has its parent's vector, plus one for its relation."""
         states = self.dropout(states)
         parts = [states.index_select(0, starts), states.index_select(0, ends - 1)]
         if self.attention is not None:
             positions = torch.arange(states.shape[0], device=states.device)
             inside = (positions >= starts[:, None]) & (positions < ends[:, None])  # (mentions, words)
             parts.append(torch.where(inside, self.attention(states).T, -torch.inf).softmax(1) @ states)
-        return self.output(torch.cat(parts, 1))
+        project, normalize = self.output
+        vectors = project(torch.cat(parts, 1))
+        return normalize(vectors if self.relation is None else vectors + self.relation(relations))

@@ -16,6 +16,7 @@ from corefcli.meic.eviction import AT_PREDICTION
 from corefcli.meic.naming import is_name, name_evidence
 from corefcli.meic.pairs import PairBuilder
 from corefcli.meic.passages import Word
+from corefcli.meic.spans import Site, site_arrays
 from corefcli.meic.traits import Lexicon, Traits, describe
 
 
@@ -46,30 +47,33 @@ class Linker:
     def link(self, mentions: Sequence[Mention], offset: int, words: Sequence[Word], states: np.ndarray) -> list[Link]:
         """Place the next mentions, given in reading order. `words` and their `states` begin at position `offset`."""
         # A given mention may run on past the words. It is then known by its beginning.
-        spans = [Span(m.span.start - offset, min(m.span.end - offset, len(words))) for m in mentions]
-        asking, asked = self._engine.embed(states, *np.array(spans, np.int64).T.copy())
+        sites = [Site(m.span.start - offset, min(m.span.end - offset, len(words)), m.zero) for m in mentions]
+        own = [words[site.start : site.end] for site in sites]
+        asking, asked = self._engine.embed(states, site_arrays(sites, self._config))
         self._unclosed = [(span, entity) for span, entity in self._unclosed if span.end > offset]
         placed = {
-            i: self._place(mentions[i].span, words[slice(*spans[i])], role, asking[i : i + 1], asked[i : i + 1])
-            for i, role in arrange(spans, words, self._config.dialogue)
+            i: self._place(mentions[i], own[i], role, asking[i : i + 1], asked[i : i + 1])
+            for i, role in arrange(sites, words, self._config.dialogue)
         }
         links = []
-        for index, (start, end) in enumerate(spans):
+        for index, mention in enumerate(mentions):
             member, entity, probability = placed[index]
             if entity.number is None:
                 entity.number, self._numbered = self._numbered, self._numbered + 1
-            text = " ".join(word.text for word in words[start:end])
-            links.append(Link(mentions[index], entity.number, probability, text, member.pronoun))
+            text = "_" if mention.zero else " ".join(word.text for word in own[index])
+            links.append(Link(mention, entity.number, probability, text, member.pronoun))
         return links
 
     def _place(
-        self, span: Span, words: Sequence[Word], role: Role, asking: Vectors, asked: Vectors
+        self, mention: Mention, words: Sequence[Word], role: Role, asking: Vectors, asked: Vectors
     ) -> tuple[Member, CachedEntity, float]:
         """Cluster one mention, given its words and its (1, width) projections."""
         if not self._free:
             self._grow(asked)
-        slot = self._free.pop()
-        member, self._traits[slot] = describe(words, span.start, self.cache.step, slot, self._lexicon, role)
+        slot, span = self._free.pop(), mention.span
+        member, self._traits[slot] = describe(
+            words, Site(*span, mention.zero), self.cache.step, slot, self._lexicon, role
+        )
         candidates = self._candidates(member, span)
         member = member._replace(proper=self._config.recall and is_name(member, candidates))
         chosen, probability = self._choose(member, asking, candidates)

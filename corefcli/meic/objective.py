@@ -11,7 +11,6 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits as binary_loss
 
 from corefcli.config import Classifier, Loss, ModelConfig, TrainEviction, TrainingConfig
-from corefcli.document import Span
 from corefcli.meic.cache import EntityCache
 from corefcli.meic.condense import CONDENSERS
 from corefcli.meic.dialogue import Role, arrange
@@ -21,14 +20,24 @@ from corefcli.meic.history import CHUNK_PAIRS, Chunk, replay
 from corefcli.meic.linear import running_means
 from corefcli.meic.network import Network
 from corefcli.meic.passages import Passage, Word
-from corefcli.meic.spans import allowed_lengths, choose_spans, reading_order
+from corefcli.meic.spans import (
+    Site,
+    allowed_lengths,
+    choose_spans,
+    choose_zeros,
+    reading_order,
+    site_arrays,
+    threshold_for,
+)
 from corefcli.meic.traits import Lexicon, describe
 
 
 @dataclass(frozen=True)
 class Example:
     passages: list[Passage]
-    entities: Mapping[Span, int]  # each gold mention's entity
+    entities: Mapping[Site, int]  # each gold mention's entity
+    singletons: bool = True  # whether its dataset marks them
+    has_empty_nodes: bool = False  # among its words; if not, its zeros are to be predicted
 
     @property
     def words(self) -> list[Word]:
@@ -65,15 +74,23 @@ def backpropagate(
         states = network.dropout(torch.cat([encode(passage) for passage in example.passages]))
     with stage("extract"):
         parts = states.split([stretch.stop - stretch.start for stretch in example.stretches()])
-        start_logits, end_logits = map(torch.cat, zip(*map(network.extractor, parts), strict=True))
+        start_logits, end_logits, *zeros = map(torch.cat, zip(*map(network.extractor, parts), strict=True))
+        zero_logits = zeros[0] if zeros and not example.has_empty_nodes else None
         loss = weight * mention_loss(start_logits, end_logits, words, example.entities)
-        labels: dict[Span, Hashable] = dict(example.entities)
+        if zero_logits is not None:
+            loss = loss + weight * zero_loss(zero_logits, example.entities, config)
+        labels: dict[Site, Hashable] = dict(example.entities)
         if training.false_mentions:
             starts, ends = (logits.detach().cpu().numpy() for logits in (start_logits, end_logits))
-            false = [span for span in choose_spans(starts, ends, words, config.mention_threshold) if span not in labels]
+            found = [
+                Site(*span) for span in choose_spans(starts, ends, words, threshold_for(config, example.singletons))
+            ]
+            if zero_logits is not None:
+                found += choose_zeros(zero_logits.detach().cpu().numpy(), config)
+            false = [site for site in found if site not in labels]
             # An untrained extractor finds mentions everywhere.
             if len(false) <= len(labels) // 2:
-                labels.update({span: span for span in false})
+                labels.update({site: site for site in false})
     with stage("cluster"):
         links = learn_links(network, example, states, labels, training, weight)
     with stage("backward"):
@@ -85,7 +102,7 @@ def learn_links(
     network: Network,
     example: Example,
     states: Tensor,
-    labels: Mapping[Span, Hashable],
+    labels: Mapping[Site, Hashable],
     training: TrainingConfig,
     weight: float,
 ) -> Links:
@@ -93,20 +110,20 @@ def learn_links(
     config = network.config
     roles = clustering_order(example, labels, config.dialogue)
     cache, chunks = gold_history(config, example.words, roles, labels, training.train_eviction)
-    edges = network.tensor(np.array(list(roles), np.int64).reshape(-1, 2)).unbind(1)
-    asking, asked = network.clusterer.project(network.embedder(states, *edges))
+    sites = network.tensor(site_arrays(list(roles), config))
+    asking, asked = network.clusterer.project(network.embedder(states, *sites))
     if config.classifier is Classifier.LINEAR and (chunks := list(chunks)):
         asked = running_means(asked, network.tensor(np.concatenate([chunk.owners for chunk in chunks])))
     loss, gradients = backpropagate_links(network.clusterer, (asking, asked), chunks, config.loss, weight)
     return Links(loss, cache, (asking, asked), gradients)
 
 
-def mention_loss(start_logits: Tensor, end_logits: Tensor, words: Sequence[Word], spans: Iterable[Span]) -> Tensor:
+def mention_loss(start_logits: Tensor, end_logits: Tensor, words: Sequence[Word], spans: Iterable[Site]) -> Tensor:
     """Ends are learnt for the true starts and for those predicted wrongly, so that they can still be turned down."""
     max_words = end_logits.shape[1]
     gold = np.zeros(end_logits.shape, bool)
-    for start, end in spans:
-        if end - start <= max_words:
+    for start, end, zero in spans:
+        if not zero and end - start <= max_words:
             gold[start, end - start - 1] = True
     ends = torch.from_numpy(gold).to(end_logits.device)
     starts = ends.any(1)
@@ -118,13 +135,20 @@ def mention_loss(start_logits: Tensor, end_logits: Tensor, words: Sequence[Word]
     )
 
 
-def clustering_order(example: Example, spans: Iterable[Span], dialogue: bool) -> dict[Span, Role]:
+def zero_loss(logits: Tensor, sites: Iterable[Site], config: ModelConfig) -> Tensor:
+    parents, _, relations = site_arrays([site for site in sites if site.zero], config)
+    gold = torch.zeros_like(logits)
+    gold[parents, relations - 1] = 1
+    return binary_loss(logits, gold, reduction="sum")
+
+
+def clustering_order(example: Example, spans: Iterable[Site], dialogue: bool) -> dict[Site, Role]:
     """Each mention with its role, in the order that prediction would take them, a stretch at a time."""
     words, ordered = example.words, sorted(spans, key=reading_order)
     roles = {}
     for stretch in example.stretches():
         own = [span for span in ordered if stretch.start <= span.start < stretch.stop]
-        shifted = [Span(start - stretch.start, end - stretch.start) for start, end in own]
+        shifted = [Site(start - stretch.start, end - stretch.start, zero) for start, end, zero in own]
         roles.update({own[index]: role for index, role in arrange(shifted, words[stretch], dialogue)})
     return roles
 
@@ -132,15 +156,15 @@ def clustering_order(example: Example, spans: Iterable[Span], dialogue: bool) ->
 def gold_history(
     config: ModelConfig,
     words: Sequence[Word],
-    roles: Mapping[Span, Role],
-    labels: Mapping[Span, Hashable],
+    roles: Mapping[Site, Role],
+    labels: Mapping[Site, Hashable],
     eviction: TrainEviction | None = None,
     chunk_pairs: int = CHUNK_PAIRS,
 ) -> tuple[EntityCache, Iterable[Chunk]]:
     lexicon = Lexicon.of(config)
     described = [
-        describe(words[start:end], start, step, step, lexicon, role)
-        for step, ((start, end), role) in enumerate(roles.items())
+        describe(words[site.start : site.end], site, step, step, lexicon, role)
+        for step, (site, role) in enumerate(roles.items())
     ]
     policy = IN_TRAINING[eviction or TrainEviction(config.eviction)]
     cache = EntityCache(config.max_entities, config.max_mentions, policy, condenser=CONDENSERS[config.condense])

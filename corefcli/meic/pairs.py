@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from corefcli.config import MAX_PRONOUN_CLASSES
+from corefcli.document import Pronoun
 from corefcli.meic.dialogue import Role
 from corefcli.meic.entity import CachedEntity
-from corefcli.meic.traits import ADDRESSEE, SPEAKER, Traits
+from corefcli.meic.traits import NAME, Traits
 
 
 class Pairs(NamedTuple):
@@ -24,10 +24,10 @@ class Pairs(NamedTuple):
 _EDGES = (1, 2, 3, 4, 5, 7, 10, 16, 32, 64, 128)
 _BUCKET = np.searchsorted(_EDGES, np.arange(_EDGES[-1] + 1), side="right")
 _BUCKETS = len(_EDGES) + 1
-_KINDS = MAX_PRONOUN_CLASSES + 2
+_KINDS = NAME + 1
 _PARTS = len(Role) + 2  # "I" and "you" in a quotation have parts of their own
 _PART = np.repeat(np.arange(len(Role))[:, None], _KINDS, 1)  # by role and kind
-_PART[Role.QUOTED :, [SPEAKER, ADDRESSEE]] = len(Role), len(Role) + 1
+_PART[Role.QUOTED :, [Pronoun.SPEAKER, Pronoun.ADDRESSEE]] = len(Role), len(Role) + 1
 _GENERAL_SIZES = (_BUCKETS, _BUCKETS, _BUCKETS + 1, _BUCKETS, _BUCKETS, 4 * 3, 2 * 4, 4 * 5, 3)
 _FEATURE_SIZES = (*_GENERAL_SIZES, _KINDS * _KINDS, _PARTS * _PARTS * 5)
 _OFFSETS = np.cumsum((0, *_FEATURE_SIZES[:-1]))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corefcli.document import Sentence
+from corefcli.document import Pronoun, Sentence
 from corefcli.meic.pieces import PieceSplitter
 from corefcli.meic.quotes import QuoteTracker
 
@@ -19,6 +19,8 @@ class Word(NamedTuple):
     quoted: bool
     turn: int
     speaker: int  # a hash of the name; 0 where there is none
+    tagged: bool = False  # whether the file says which words are pronouns
+    pronoun: Pronoun | None = None
 
 
 @dataclass(frozen=True)
@@ -85,7 +87,8 @@ def _split_sentences(sentences: Iterable[Sentence], splitter: PieceSplitter) -> 
             label = splitter.split(f" {speaker.replace('_', ' ')}:") if speaker and speaker != last_speaker else ()
             last_speaker = speaker or last_speaker
             inside, turn = quoting[index]
-            word = Word(text, number, len(pieces) - index, inside, turn, text_hash(speaker) if speaker else 0)
+            tags = (False, None) if sentence.pronouns is None else (True, sentence.pronouns.get(index))
+            word = Word(text, number, len(pieces) - index, inside, turn, text_hash(speaker) if speaker else 0, *tags)
             items.append(_Item(word, label, pieces[index]))
         yield items
 

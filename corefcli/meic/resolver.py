@@ -8,12 +8,12 @@ from typing import TypeVar
 
 import numpy as np
 
-from corefcli.config import LinkOptions
+from corefcli.config import Conventions, LinkOptions
 from corefcli.document import Document, Entity, Link, Mention, Span, Text
 from corefcli.meic.engine import Encoded, Engine, Stage
 from corefcli.meic.linker import Linker
 from corefcli.meic.passages import Passage, Word, cut_passages
-from corefcli.meic.spans import choose_spans, reading_order
+from corefcli.meic.spans import Site, choose_spans, choose_zeros, reading_order, threshold_for
 
 STAGES = ("tokenize", "encode", "extract", "cluster")
 
@@ -35,12 +35,18 @@ class Resolver:
         self.stage = stage
         self.advance = advance
 
-    def annotate(self, document: Document, mentions: Iterable[Mention] | None = None) -> Document:
+    def annotate(
+        self, document: Document, mentions: Iterable[Mention] | None = None, conventions: Conventions | None = None
+    ) -> Document:
+        """A whole document. Predicted zeros stay on their parents."""
+        followed = conventions or Conventions(singletons=self.engine.config.singletons)
+        text = Text(document.sentences, mentions, followed.singletons, followed.zeros)
         entities: dict[int, list[Mention]] = {}
-        for link in chain.from_iterable(self.resolve([Text(document.sentences, mentions)])):
+        for link in chain.from_iterable(self.resolve([text])):
             entities.setdefault(link.entity, []).append(link.mention)
-        least = 1 if self.engine.config.singletons else 2
-        return document.with_entities(Entity(tuple(found)) for found in entities.values() if len(found) >= least)
+        return document.with_entities(
+            Entity(tuple(own)) for own in entities.values() if text.singletons or len(own) > 1
+        )
 
     def resolve(self, texts: Iterable[Text], read_ahead: bool = False) -> Iterator["Resolution"]:
         """One resolution for each text, each to be exhausted before the next is taken.
@@ -58,7 +64,7 @@ class Resolver:
         encoded = self._timed("encode", self.engine.encode(self._timed("tokenize", passages()), read_ahead))
         for first in encoded:
             own = iter(lambda: next(encoded), None)
-            yield Resolution(self, () if first is None else chain([first], own), begun.popleft().mentions)
+            yield Resolution(self, () if first is None else chain([first], own), begun.popleft())
 
     def _timed(self, name: str, items: Iterator[T]) -> Iterator[T]:
         while True:
@@ -71,17 +77,18 @@ class Resolver:
 
 
 class Resolution:
-    """One document's links. The mentions are found, unless they are `given`."""
+    """One document's links. The mentions are found, unless the text gives them."""
 
-    def __init__(self, resolver: Resolver, encoded: Iterable[Encoded], given: Iterable[Mention] | None) -> None:
+    def __init__(self, resolver: Resolver, encoded: Iterable[Encoded], text: Text) -> None:
         self._resolver = resolver
         self._engine = resolver.engine
         self._encoded = encoded
-        self._given = given
+        self._text = text
         self.linker = Linker(resolver.engine, resolver.options)
 
     def __iter__(self) -> Iterator[Link]:
-        waiting = None if self._given is None else deque(_in_reading_order(self._given))
+        given = self._text.mentions
+        waiting = None if given is None else deque(_in_reading_order(given))
         mentions: list[Mention] = []
         for offset, ready, words, states in self._stretches():
             with self._resolver.stage("extract"):
@@ -118,13 +125,18 @@ class Resolution:
     ) -> list[Mention]:
         """The `earlier` mentions that reach into this stretch, then those that start in it."""
         unclosed = [mention for mention in earlier if mention.span.end > offset]
-        starts, ends = self._engine.extract(states)
+        config = self._engine.config
+        starts, ends, *zeros = (logits[:ready] for logits in self._engine.extract(states))
         taken = [Span(mention.span.start - offset, mention.span.end - offset) for mention in unclosed]
-        spans = choose_spans(starts[:ready], ends[:ready], words[:ready], self._engine.config.mention_threshold, taken)
-        return unclosed + [Mention((Span(offset + start, offset + end),)) for start, end in spans]
+        spans = choose_spans(starts, ends, words[:ready], threshold_for(config, self._text.singletons), taken)
+        sites = [Site(*span) for span in spans] + (choose_zeros(zeros[0], config) if self._text.zeros else [])
+        sites.sort(key=reading_order)
+        return unclosed + [Mention((Span(offset + start, offset + end),), zero=zero) for start, end, zero in sites]
 
 
 def _in_reading_order(mentions: Iterable[Mention]) -> list[Mention]:
     """Each span once, in an order that owes nothing to the entities that the file put them in."""
-    ordered = sorted(mentions, key=lambda mention: (reading_order(mention.span), mention.parts, mention.head or 0))
+    ordered = sorted(
+        mentions, key=lambda mention: (reading_order(Site(*mention.span)), mention.parts, mention.head or 0)
+    )
     return list({mention.parts: mention for mention in ordered}.values())

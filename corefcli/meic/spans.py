@@ -2,16 +2,46 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from corefcli.config import ModelConfig
 from corefcli.document import Span
 from corefcli.meic.passages import Word
 
+_WITHOUT_SINGLETONS = 0.5
+_ZERO_LOGIT = -0.5
 
-def reading_order(span: Span) -> tuple[int, int]:
-    """The order in which mentions are clustered: by first word, and an outer one before those inside it."""
-    return span.start, -span.end
+
+class Site(NamedTuple):
+    """Where a mention is. A predicted zero is on its parent, and has its relation to it."""
+
+    start: int
+    end: int
+    zero: str | None = None
+
+
+def reading_order(site: Site) -> tuple[int, bool, int, str]:
+    """By first word. A zero comes before its parent, and an outer mention before those inside it."""
+    return site.start, site.zero is None, -site.end, site.zero or ""
+
+
+def threshold_for(config: ModelConfig, singletons: bool) -> float | None:
+    """Where singletons are not written, a false mention costs nothing unless it is linked, so more are let through."""
+    return config.mention_threshold and config.mention_threshold * (1 if singletons else _WITHOUT_SINGLETONS)
+
+
+def choose_zeros(logits: np.ndarray, config: ModelConfig) -> list[Site]:
+    """From (words, relations) logits."""
+    found = zip(*np.nonzero(logits > _ZERO_LOGIT), strict=True)
+    return [Site(int(word), int(word) + 1, config.zero_relations[relation]) for word, relation in found]
+
+
+def site_arrays(sites: Sequence[Site], config: ModelConfig) -> np.ndarray:
+    """(3, sites): starts, ends, and the relations of zeros counted from 1."""
+    rows = [(start, end, config.zero_relations.index(zero) + 1 if zero else 0) for start, end, zero in sites]
+    return np.array(rows, np.int64).reshape(-1, 3).T.copy()
 
 
 def allowed_lengths(words: Sequence[Word], max_words: int) -> np.ndarray:
@@ -51,4 +81,4 @@ def choose_spans(
         if not any(span.crosses(other) for edge in (span.start, span.end - 1) for other in covering.get(edge, ())):
             kept.append(span)
             cover(span)
-    return sorted(kept, key=reading_order)
+    return sorted(kept, key=lambda span: (span.start, -span.end))

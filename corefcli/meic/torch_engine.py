@@ -67,14 +67,13 @@ class TorchEngine:
         return [self._encode(passage) for passage in passages]
 
     @torch.no_grad()
-    def extract(self, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        starts, ends = self.network.extractor(self.network.tensor(states))
-        return starts.cpu().numpy(), ends.cpu().numpy()
+    def extract(self, states: np.ndarray) -> list[np.ndarray]:
+        return [logits.cpu().numpy() for logits in self.network.extractor(self.network.tensor(states))]
 
     @torch.no_grad()
-    def embed(self, states: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> tuple[Tensor, Tensor]:
+    def embed(self, states: np.ndarray, sites: np.ndarray) -> tuple[Tensor, Tensor]:
         network = self.network
-        return network.clusterer.project(network.embedder(*map(network.tensor, (states, starts, ends))))
+        return network.clusterer.project(network.embedder(*map(network.tensor, (states, *sites))))
 
     def table(self, rows: int, like: Tensor) -> Tensor:
         return like.new_zeros(rows, like.shape[1])

@@ -3,24 +3,25 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Self
 
-from corefcli.config import MAX_PRONOUN_CLASSES, ModelConfig
-from corefcli.document import is_proper_name
+from corefcli.config import ModelConfig
+from corefcli.document import Pronoun, is_proper_name
 from corefcli.meic.dialogue import Role
 from corefcli.meic.entity import Member
 from corefcli.meic.passages import Word, text_hash
+from corefcli.meic.spans import Site
 
-# The kinds of mention: 0 for a common noun phrase, then the model's classes of pronouns, then names.
-SPEAKER, ADDRESSEE, NAME = 1, 2, MAX_PRONOUN_CLASSES + 1
+NAME = len(Pronoun)  # a mention's kind is this, a `Pronoun`, or 0
 
 
 class Lexicon(NamedTuple):
     pronouns: frozenset[str]
     kinds: Mapping[str, int]
+    tags: bool = False  # whether a file's own tags come first
 
     @classmethod
     def of(cls, config: ModelConfig) -> Self:
-        kinds = {word: kind for kind, words in enumerate(config.pronoun_classes, SPEAKER) for word in words}
-        return cls(frozenset(config.pronouns), kinds)
+        kinds = {word: kind for kind, words in enumerate(config.pronoun_classes, 1) for word in words}
+        return cls(frozenset(config.pronouns), kinds, config.pronoun_tags)
 
 
 class Traits(NamedTuple):
@@ -41,12 +42,21 @@ class Traits(NamedTuple):
 
 
 def describe(
-    words: Sequence[Word], start: int, step: int, slot: int, lexicon: Lexicon, role: Role = Role.NARRATED
+    words: Sequence[Word], site: Site, step: int, slot: int, lexicon: Lexicon, role: Role = Role.NARRATED
 ) -> tuple[Member, Traits]:
-    """The mention made of `words`, the first of which is at position `start`."""
+    """The mention made of `words`, which are at `site` in the document."""
+    first, start = words[0], site.start
+    if site.zero:
+        words = [first._replace(text="_")]
     lowered = [word.text.lower() for word in words]
     text = " ".join(lowered)
-    pronoun = text in lexicon.pronouns
+    if site.zero:
+        pronoun, kind = True, 0
+    elif lexicon.tags and first.tagged:
+        pronoun = len(words) == 1 and first.pronoun is not None
+        kind = pronoun * (first.pronoun or 0)
+    else:
+        pronoun, kind = text in lexicon.pronouns, lexicon.kinds.get(text, 0)
     all_bits = capital_bits = 0
     for word, form in zip(words, lowered, strict=True):
         code = text_hash(form)
@@ -54,13 +64,12 @@ def describe(
         all_bits |= bits
         if word.text[:1].isupper() and not pronoun:
             capital_bits |= bits
-    first = words[0]
     proper = not pronoun and is_proper_name([word.text for word in words])
     traits = Traits(
-        *(step, start, start + len(words), first.sentence),
+        *(step, start, start if site.zero else start + len(words), first.sentence),
         *(text_hash(text), text_hash(lowered[-1]), all_bits, capital_bits),
         *(pronoun, first.quoted, first.turn, first.speaker),
-        *(lexicon.kinds.get(text, NAME * proper), role),
+        *(kind or NAME * proper, role),
     )
     # "Mr. Darcy" also answers to "Darcy".
     names = () if pronoun else (text, lowered[-1]) if len(words) > 1 and words[-1].text.istitle() else (text,)

@@ -28,7 +28,7 @@ def profile_prediction(
         for resolution in Resolver(engine, options, meter.stage, sample).resolve([text]):
             cache = resolution.linker.cache
             sizes.update(link.entity for link in resolution)
-    written = [size for size in sizes.values() if size > 1 or engine.config.singletons or text.mentions is not None]
+    written = [size for size in sizes.values() if size > 1 or text.singletons]
     profile = DocumentProfile(
         name=name,
         tau1=cache.max_entities,

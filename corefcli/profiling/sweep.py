@@ -9,6 +9,7 @@ from corefcli.config import Backend, Device, LinkOptions, ModelConfig
 from corefcli.document import Format
 from corefcli.errors import InputError
 from corefcli.formats import read_documents, read_texts
+from corefcli.formats.conventions import ConventionsOf
 from corefcli.loading import load_engine
 from corefcli.profiling.prediction import profile_prediction
 from corefcli.profiling.report import DocumentProfile, Sample
@@ -34,11 +35,13 @@ class Outcome:
     samples: list[list[Sample]] = field(default_factory=list)  # for each of `documents`, in prediction
 
 
-def sweep_prediction(job: Job, backend: Backend | None, gold_mentions: bool) -> Outcome:
+def sweep_prediction(job: Job, backend: Backend | None, gold_mentions: bool, conventions: ConventionsOf) -> Outcome:
     outcome = Outcome()
     engine = cache(lambda: load_engine(job.folder, job.config, job.device, backend))  # once the input has opened
     for options in job.settings:
-        for name, text in read_texts(job.source, format=job.format, encoding=job.encoding, gold_mentions=gold_mentions):
+        for name, text in read_texts(
+            job.source, format=job.format, encoding=job.encoding, gold_mentions=gold_mentions, conventions=conventions
+        ):
             profile, samples = profile_prediction(engine(), options, name, text, job.advance)
             outcome.backend, outcome.device = engine().backend, engine().device
             outcome.documents.append(profile)

@@ -16,7 +16,7 @@ def profile_training(network: Network, options: LinkOptions, document: Document)
     config = network.config = options.applied_to(network.config)
     training = TrainingConfig(head_epochs=0, lr=0, encoder_lr=0, false_mentions=False)
     examples = build_examples([document], network.encoder.splitter, config.encoder.window, training.segment_words)
-    trainer = Trainer(network, examples, replace(training, accumulation=len(examples)))
+    trainer = Trainer(network, [examples], replace(training, accumulation=len(examples)))
     with Meter(STAGES, cuda_for(network.device.type)) as meter:
         caches = trainer.take_step(0, meter.stage).caches
     return DocumentProfile(

@@ -12,7 +12,6 @@ from corefcli.document import Document
 from corefcli.errors import InputError
 from corefcli.formats import find_files, read_documents
 from corefcli.training.litbank import fold_0_role
-from corefcli.training.ontonotes import without_variants
 
 logger = logging.getLogger(__name__)
 
@@ -22,33 +21,33 @@ _ROLES = {
     **dict.fromkeys(["test", "minitest"], "test"),
 }
 _DEV_SHARE = 0.1
-# Corpora that do not mark singletons still have a few, left by annotators' slips.
-_SINGLETON_SHARE = 0.05
 
 
 @dataclass(frozen=True)
 class Corpus:
+    """One dataset."""
+
     train: list[Document]
     dev: list[Document]
     method: str  # how they were told apart, in words
 
-    @property
-    def marks_singletons(self) -> bool:
-        sizes = [len(entity.mentions) for document in self.train for entity in document.entities]
-        return sizes.count(1) > _SINGLETON_SHARE * len(sizes)
 
-    @property
-    def digest(self) -> str:
-        """Changes with the words or the annotation, and not with where the files are."""
-        digest = hashlib.sha256(b"%d" % len(self.train))
-        for document in self.train + self.dev:
+def digest(corpora: Sequence[Corpus]) -> str:
+    """Changes with the words or the annotation, and not with where the files are."""
+    digest = hashlib.sha256()
+    for corpus in corpora:
+        digest.update(b"%d" % len(corpus.train))
+        for document in corpus.train + corpus.dev:
             spans = [[[tuple(part) for part in m.parts] for m in entity.mentions] for entity in document.entities]
             digest.update(ascii(([sentence.words for sentence in document.sentences], spans)).encode())
-        return digest.hexdigest()[:16]
+    return digest.hexdigest()[:16]
 
 
-def load_corpus(data: Path, dev_data: Path | None, seed: int, encoding: str = "utf-8") -> Corpus:
-    train, dev, method = _split(data, encoding)
+def load_corpus(
+    data: Path, dev_data: Path | None, seed: int, encoding: str = "utf-8", files: Sequence[Path] | None = None
+) -> Corpus:
+    """`files` are those of the folder `data` that belong to the dataset; by default, all."""
+    train, dev, method = _split(data, files, encoding)
     if dev_data is not None:
         dev = _read([dev_data], encoding)
         method += "; dev from --dev"
@@ -70,14 +69,14 @@ def load_corpus(data: Path, dev_data: Path | None, seed: int, encoding: str = "u
     return _hold_out(train, seed, method)
 
 
-def _split(data: Path, encoding: str) -> tuple[list[Document], list[Document], str]:
+def _split(data: Path, files: Sequence[Path] | None, encoding: str) -> tuple[list[Document], list[Document], str]:
     """The training and dev documents that the data itself sets apart. Files named as test files are not parsed."""
     by_role: dict[str | None, list[Path]] = {"train": [], "dev": [], "test": [], None: []}
     if data.is_dir():
-        for file in without_variants(find_files(data)):
-            by_role["test" if data.resolve().name == "test" else _role(file.relative_to(data).parts)].append(file)
+        for file in find_files(data) if files is None else files:
+            by_role["test" if data.resolve().name == "test" else role_of(file.relative_to(data).parts)].append(file)
     else:
-        by_role["test" if _role([data.name]) == "test" and data.exists() else None].append(data)
+        by_role["test" if role_of([data.name]) == "test" and data.exists() else None].append(data)
 
     unmarked = by_role.pop(None)
     if any(by_role.values()):
@@ -103,7 +102,7 @@ def _split(data: Path, encoding: str) -> tuple[list[Document], list[Document], s
     return train, dev, f"LitBank, standard fold 0; {roles.count('test')} test documents left out"
 
 
-def _role(names: Iterable[str]) -> str | None:
+def role_of(names: Iterable[str]) -> str | None:
     """The outermost name with a role decides, so that train/driving_test.conll is for training."""
     for name in names:
         roles = [_ROLES[word] for word in re.findall(r"[a-z]+", name.lower()) if word in _ROLES]

@@ -1,11 +1,14 @@
 """From a recipe and the options that override it to a run's settings."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import asdict, fields, replace
 from typing import Any
 
-from corefcli.config import RECIPES, EncoderConfig, ModelConfig, Recipe, TrainingConfig
+from corefcli.config import ENGLISH, MULTILINGUAL_ENCODER, RECIPES, EncoderConfig, ModelConfig, Recipe, TrainingConfig
 from corefcli.errors import CorefError
+from corefcli.training.corpus import Corpus
+from corefcli.training.survey import adapt
 
 # Only the options that the user gave, by the names of the fields that they set.
 Options = Mapping[str, Any]
@@ -19,6 +22,8 @@ def _those_of(kind: type, options: Options) -> dict[str, Any]:
 
 
 def configure(options: Options) -> tuple[ModelConfig, TrainingConfig]:
+    if not re.fullmatch(r"[a-z]{2,3}", options.get("language", ENGLISH)):
+        raise CorefError(f"--language takes a code such as en or es, not {options['language']!r}")
     model, training = RECIPES[options.get("recipe", Recipe.DEFAULT)]
     encoder = model.encoder
     if options.get("name", encoder.name) != encoder.name:
@@ -30,11 +35,26 @@ def configure(options: Options) -> tuple[ModelConfig, TrainingConfig]:
     )
 
 
+def fit_to_data(model: ModelConfig, datasets: Mapping[str, Corpus], options: Options) -> ModelConfig:
+    is_default = options.get("recipe", Recipe.DEFAULT) is Recipe.DEFAULT
+    model = adapt(model, datasets, options.get("language"), longer_spans=is_default)
+    if "name" in options or all(each.language == ENGLISH for each in model.datasets):
+        return model
+    return replace(model, encoder=replace(model.encoder, name=MULTILINGUAL_ENCODER))
+
+
 def reconfigure(
     options: Options, earlier: Options, model: ModelConfig, training: TrainingConfig
 ) -> tuple[ModelConfig, TrainingConfig]:
     """A resumed run's settings. Options need not be repeated, and may only change when to stop or move the encoder."""
-    settings = {"recipe": Recipe.DEFAULT, **earlier, **asdict(model.encoder), **asdict(model), **asdict(training)}
+    settings = {
+        "recipe": Recipe.DEFAULT,
+        "language": None,
+        **earlier,
+        **asdict(model.encoder),
+        **asdict(model),
+        **asdict(training),
+    }
     for key, value in options.items():
         if value not in (settings[key], earlier.get(key)) and key not in ("name", *_MAY_CHANGE):
             flag = _FLAGS.get(key, key.replace("_", "-"))

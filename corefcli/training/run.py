@@ -2,9 +2,10 @@
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple
 
 import torch
@@ -12,15 +13,16 @@ import torch
 from corefcli import __version__
 from corefcli.checkpoint.files import write_json
 from corefcli.checkpoint.model import save_network
+from corefcli.config import Conventions
 from corefcli.errors import CorefError
 from corefcli.meic.network import Network
 from corefcli.meic.resolver import Resolver
 from corefcli.meic.torch_engine import TorchEngine
-from corefcli.scoring import Match, Settings, score_documents
-from corefcli.training.corpus import Corpus
+from corefcli.training.corpus import Corpus, digest
+from corefcli.training.evaluation import evaluate
 from corefcli.training.examples import build_examples
 from corefcli.training.options import Options
-from corefcli.training.state import Checkpoint, EpochResult, RunState, write_checkpoint
+from corefcli.training.state import Checkpoint, DatasetResult, EpochResult, RunState, write_checkpoint
 from corefcli.training.trainer import Trainer
 from corefcli.training.workspace import CHECKPOINT, LOG, clear_folder
 
@@ -37,13 +39,13 @@ class Run:
     def __init__(
         self,
         folder: Path,
-        corpus: Corpus,
+        corpora: Sequence[Corpus],
         state: RunState,
         options: Options,
         device: torch.device,
         checkpoint: Checkpoint | None = None,
     ) -> None:
-        if state.corpus_digest != corpus.digest:
+        if state.corpus_digest != digest(corpora):
             raise CorefError(f"the run in {folder} began on other data; give the same --data and --dev, or a new --out")
         if device.type == "cuda":  # or a resumed run would drift from an unbroken one
             os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
@@ -51,11 +53,15 @@ class Run:
         torch.manual_seed(state.training.seed)
         network = Network(state.model).to(device)
         self.state = replace(state, model=network.config)
-        examples = build_examples(
-            corpus.train, network.encoder.splitter, network.config.encoder.window, state.training.segment_words
-        )
+        config, splitter = network.config, network.encoder.splitter
+        self.datasets = list(zip(corpora, config.datasets or [Conventions(singletons=config.singletons)], strict=True))
+        limits = config.encoder.window, state.training.segment_words
+        examples = [
+            build_examples(corpus.train, splitter, *limits, own.singletons, config.zero_relations if own.zeros else ())
+            for corpus, own in self.datasets
+        ]
         self.trainer = Trainer(network, examples, state.training)
-        self._folder, self._corpus, self._options = folder, corpus, options
+        self._folder, self._options = folder, options
         if checkpoint is None:
             self.trainer.standardize()
             clear_folder(folder)
@@ -88,13 +94,11 @@ class Run:
     def _finish_epoch(self, loss: float) -> EpochResult:
         network, state = self.trainer.network, self.state
         resolver = Resolver(TorchEngine(network, self.trainer.encode))
-        scores = score_documents(
-            ((document, resolver.annotate(document)) for document in self._corpus.dev),
-            Settings(match=Match.EXACT, singletons=network.config.singletons),
-        )
-        f1 = {name: scores.metrics[name].f1 for name in ("muc", "bcub", "ceafe", "mentions")}
+        scores = [(own, evaluate(resolver, corpus.dev, own)) for corpus, own in self.datasets]
+        f1 = {name: fmean(s.metrics[name].f1 for _, s in scores) for name in ("muc", "bcub", "ceafe", "mentions")}
+        each = tuple(DatasetResult(own.name, s.conll, s.metrics["zero"].f1 if own.zeros else None) for own, s in scores)
         epoch = -(-state.step // self.trainer.epoch_steps)
-        result = EpochResult(epoch, state.step, loss, scores.conll, **f1)
+        result = EpochResult(epoch, state.step, loss, fmean(s.conll for _, s in scores), **f1, datasets=each)
         self.state = replace(state, loss_sum=0.0, results=(*state.results, result))
         if self.state.best is result:
             save_network(self._folder, network)
@@ -105,9 +109,9 @@ class Run:
         log = {
             "format_version": 1,
             "corefcli": __version__,
-            "split": self._corpus.method,
-            "train_documents": len(self._corpus.train),
-            "dev_documents": [document.key for document in self._corpus.dev],
+            "split": "; ".join(corpus.method for corpus, _ in self.datasets),
+            "train_documents": sum(len(corpus.train) for corpus, _ in self.datasets),
+            "dev_documents": [document.key for corpus, _ in self.datasets for document in corpus.dev],
             "training": asdict(self.state.training),
             "epochs": [asdict(result) for result in self.state.results],
         }

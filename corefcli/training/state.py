@@ -18,8 +18,15 @@ FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True)
+class DatasetResult:
+    name: str
+    conll: float
+    zero: float | None  # None if the dataset has no zeros
+
+
+@dataclass(frozen=True)
 class EpochResult:
-    """Scores are F1 on the dev set, in percent."""
+    """Scores are F1 on the dev set, in percent: the mean over the datasets."""
 
     epoch: int
     step: int
@@ -29,6 +36,7 @@ class EpochResult:
     bcub: float
     ceafe: float
     mentions: float
+    datasets: tuple[DatasetResult, ...] = ()
 
 
 @dataclass(frozen=True)

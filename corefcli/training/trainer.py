@@ -16,6 +16,7 @@ from corefcli.meic.engine import Stage
 from corefcli.meic.network import Network
 from corefcli.meic.objective import Example, backpropagate
 from corefcli.training.reuse import ReusingEncoder
+from corefcli.training.sampling import epoch_counts, epoch_order
 
 STAGES = ("encode", "extract", "cluster", "backward", "update")
 _SAMPLED_PASSAGES = 10
@@ -32,12 +33,15 @@ class Trainer:
     So the weights and the optimiser's state are all that a resumed run needs.
     """
 
-    def __init__(self, network: Network, examples: Sequence[Example], config: TrainingConfig) -> None:
+    def __init__(self, network: Network, datasets: Sequence[Sequence[Example]], config: TrainingConfig) -> None:
         self.network = network
         self.encode = ReusingEncoder(network)
-        self._examples = examples
+        self._datasets = datasets
+        self._examples = examples = [example for own in datasets for example in own]
+        sizes = [[len(example.words) for example in own] for own in datasets]
+        self._counts = epoch_counts(sizes, config.sampling_exponent)
         self.config = config
-        self.epoch_steps = math.ceil(len(examples) / config.accumulation)
+        self.epoch_steps = math.ceil(sum(self._counts) / config.accumulation)
         self.total_steps = min(config.epochs * self.epoch_steps, config.max_steps or 2**63)
         # One scale for all documents, so that a mention counts the same in a short one as in a long one.
         self.weight = len(examples) / max(1, sum(len(example.entities) for example in examples)) / config.accumulation
@@ -74,11 +78,11 @@ class Trainer:
         self.network.encoder.train(self.encode.tuning)
         torch.manual_seed(int(np.random.default_rng([config.seed, 1, step]).integers(2**63)))
         epoch, batch = divmod(step, self.epoch_steps)
-        order = np.random.default_rng([config.seed, 0, epoch]).permutation(len(self._examples))
+        order = epoch_order([len(own) for own in self._datasets], self._counts, config.seed, epoch)
 
         loss, caches = 0.0, []
-        for index in order[batch * config.accumulation :][: config.accumulation]:
-            part, cache = self.learn(self._examples[index], stage)
+        for dataset, index in order[batch * config.accumulation :][: config.accumulation]:
+            part, cache = self.learn(self._datasets[dataset][index], stage)
             loss += part
             caches.append(cache)
         with stage("update"):

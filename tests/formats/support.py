@@ -53,6 +53,13 @@ def validator_errors(*paths):
     return done.stdout + done.stderr or "failed" if done.returncode else ""
 
 
+def blinded(text, deps=True):
+    """CoNLL-U as a shared task hands it out: with no coreference and no empty nodes, and perhaps no DEPS."""
+    rows = [line.split("\t") for line in text.splitlines()]
+    rows = [row if len(row) == 1 else [*row[:8], row[8] if deps else "_", "_"] for row in rows]
+    return "".join("\t".join(row) + "\n" for row in rows if len(row) == 1 or "." not in row[0])
+
+
 def fake_links(text):
     """Links each word to its like, and each sentence's first two words to those of the others."""
     numbers, offset = {}, 0

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from corefcli.config import Conventions
 from corefcli.document import Entity, Format, Link, Mention, Span, Text
 from corefcli.errors import CorefError, InputError
 from corefcli.formats import annotate, read_texts, transform, write_documents
@@ -66,7 +67,13 @@ def test_streamed_output_equals_that_of_whole_documents(
     write_documents(documents, whole, format=format)
     with pytest.MonkeyPatch.context() as patch:
         shrink(patch, words)
-        annotate(samples / name, streamed, resolve, target_format=format, singletons=singletons)
+        annotate(
+            samples / name,
+            streamed,
+            resolve,
+            target_format=format,
+            conventions=lambda _: Conventions(singletons=singletons),
+        )
     assert comparable(streamed, format) == comparable(whole, format)
 
 

@@ -4,12 +4,12 @@ import pytest
 import torch
 
 from corefcli.config import EncoderConfig, Loss, ModelConfig
-from corefcli.document import Span
 from corefcli.meic.clusterer import Clusterer
 from corefcli.meic.dialogue import Role
 from corefcli.meic.objective import backpropagate_links, gold_history, link_loss
 from corefcli.meic.padded import padded_logits
 from corefcli.meic.passages import Word
+from corefcli.meic.spans import Site
 
 
 def set_up(seed, pair_width):
@@ -21,7 +21,7 @@ def set_up(seed, pair_width):
         torch.nn.init.normal_(weight, std=0.2)
     texts = ["she", "Ann", "Lee", "the", "girl"]
     words = [Word(rng.choice(texts), i // 7, 1, rng.random() < 0.3, i // 11, rng.randrange(3)) for i in range(900)]
-    spans = [Span(2 * i, 2 * i + rng.randint(1, 3)) for i in range(400)]
+    spans = [Site(2 * i, 2 * i + rng.randint(1, 3)) for i in range(400)]
     roles = {span: rng.choice(list(Role)) for span in spans}
     _, chunks = gold_history(config, words, roles, {span: rng.randrange(9) for span in spans})
     return clusterer, torch.randn(len(spans), 16, dtype=torch.float64, requires_grad=True), list(chunks)

@@ -32,7 +32,7 @@ def test_any_architecture_trains_and_its_reused_states_are_exact(tmp_path, stori
         list(read_documents(stories))[2:], network.encoder.splitter, network.config.encoder.window, 5000
     )
     before = {name: weight.clone() for name, weight in network.encoder.named_parameters()}
-    trainer = Trainer(network, examples, TrainingConfig(epochs=3))
+    trainer = Trainer(network, [examples], TrainingConfig(epochs=3))
     trainer.standardize()
     for step in range(3):
         trainer.take_step(step)

@@ -26,7 +26,7 @@ def entities(texts, logit, **options):
     """The entity of each mention, from a clusterer that gives every candidate the same logit."""
     engine = SimpleNamespace(
         config=RECIPES[Recipe.DEFAULT][0],
-        embed=lambda states, starts, ends: (states, states),
+        embed=lambda states, sites: (states, states),
         table=lambda rows, like: np.zeros((rows, 1)),
         link=lambda asking, asked, pairs: np.full(len(pairs.row_mention), logit),
     )

@@ -5,6 +5,7 @@ from corefcli.errors import CorefError
 from corefcli.meic.pieces import PieceSplitter
 from corefcli.training.corpus import load_corpus
 from corefcli.training.examples import build_examples
+from corefcli.training.survey import marks_singletons
 from tests.tiny import make_tokenizer
 
 
@@ -86,13 +87,17 @@ def test_refusals(tmp_path, file, name, marks, cause):
 @pytest.mark.parametrize(("second", "expected"), [("(0)", False), ("(1)", True)])
 def test_singletons_follow_the_data(tmp_path, second, expected):
     assert (
-        load_corpus(write(tmp_path / "a.conll", "a", "b", marks=("(0)", second)), None, 0).marks_singletons is expected
+        marks_singletons(load_corpus(write(tmp_path / "a.conll", "a", "b", marks=("(0)", second)), None, 0).train)
+        is expected
     )
 
 
 def test_long_documents_are_cut_and_unusable_mentions_counted(caplog):
-    parts = [(Span(0, 1),), (Span(0, 1),), (Span(2, 4),), (Span(3, 4), Span(5, 6)), (Span(7, 9),)]
-    document = Document("d", (Sentence(("a", "b", "c")),) * 3, (Entity(tuple(map(Mention, parts))),))
+    caplog.set_level("INFO")
+    whole = [Mention((Span(*span),)) for span in [(0, 1), (0, 1), (2, 4), (7, 9)]]
+    entity = Entity((*whole, Mention((Span(3, 4), Span(5, 6)), head=5)))
+    document = Document("d", (Sentence(("a", "b", "c")),) * 3, (entity,))
     examples = build_examples([document], PieceSplitter(make_tokenizer()), 64, 6)
-    assert [list(example.entities) for example in examples] == [[(0, 1)], [(1, 3)]]
-    assert "1 discontinuous, 1 crossing a sentence end, 1 repeated" in caplog.text
+    assert [[site[:2] for site in example.entities] for example in examples] == [[(0, 1), (5, 6)], [(1, 3)]]
+    assert "1 repeated, 1 crossing a sentence end" in caplog.text
+    assert "by the part with its head: 1." in caplog.text

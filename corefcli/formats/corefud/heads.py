@@ -1,14 +1,41 @@
 """Choosing mention heads from a sentence's dependency tree."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
-from functools import cached_property
+from dataclasses import replace
+from functools import cache, cached_property
+from itertools import accumulate
 from types import SimpleNamespace
 from typing import Any
 
-from corefcli.formats.corefud import syntax
+from corefcli.document import Document, Mention
+from corefcli.formats.corefud import annotation, syntax
 
 # udapi has no error class of its own for a cyclic tree or a malformed DEPS.
 _UDAPI_FAULTS = (ValueError, LookupError, AssertionError, AttributeError, TypeError, StopIteration)
+
+
+def with_heads(document: Document) -> Document:
+    """Give a head to each mention that has none. Only a CoNLL-U file has trees; elsewhere it is the first word."""
+    source = document.source
+    starts = list(accumulate((len(sentence.words) for sentence in document.sentences), initial=0))
+
+    @cache
+    def tree(number: int) -> SentenceTree:
+        assert isinstance(source, syntax.CorefudSource)
+        return SentenceTree([source.lines[index] for index in source.word_lines[starts[number] : starts[number + 1]]])
+
+    def headed(mention: Mention) -> Mention:
+        if mention.head is not None:
+            return mention
+        if not isinstance(source, syntax.CorefudSource):
+            return replace(mention, head=mention.span.start)
+        number = bisect_right(starts, mention.span.start) - 1
+        words = [position - starts[number] for position in annotation.positions(mention)]
+        return replace(mention, head=starts[number] + tree(number).head_of(words))
+
+    entities = (replace(entity, mentions=tuple(map(headed, entity.mentions))) for entity in document.entities)
+    return replace(document, entities=tuple(entities))
 
 
 class SentenceTree:

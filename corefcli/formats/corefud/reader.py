@@ -10,12 +10,12 @@ from corefcli.errors import InputError
 from corefcli.formats.chunks import Chunk
 from corefcli.formats.corefud import syntax
 from corefcli.formats.corefud.mentions import MentionCollector
+from corefcli.formats.corefud.tags import find_pronouns
 from corefcli.formats.lines import BOM, StrayLines, excerpt, whole_lines
 from corefcli.formats.sentences import MAX_SENTENCE_WORDS, empty_word, make_sentence, quoted_line, sentence_too_long
 
 logger = logging.getLogger(__name__)
 
-_RANGE = re.compile(r"\d+-\d+")
 _EMPTY_NODE = re.compile(r"\d+\.[1-9]\d*")
 
 
@@ -153,7 +153,7 @@ class _DocumentParser:
             id, line = columns[syntax.ID], block.first_line + index
             expected = len(forms) - len(empty_nodes) + 1
             if id != str(expected):
-                if _RANGE.fullmatch(id):
+                if syntax.RANGE.fullmatch(id):
                     if syntax.attribute_values(columns[syntax.MISC], "Entity="):
                         raise InputError(self._file, line, "Entity= on a multiword token; move it to the token's words")
                     continue
@@ -173,7 +173,8 @@ class _DocumentParser:
             self._word_lines.append(len(self._lines) + index)
         self._mentions.end_sentence()
         self._check_parents(block, len(forms) - len(empty_nodes))
-        self._sentences.append(make_sentence(forms, [speaker] * len(forms), empty_nodes))
+        pronouns = find_pronouns([columns for _, columns in block.rows if "-" not in columns[syntax.ID]])
+        self._sentences.append(make_sentence(forms, [speaker] * len(forms), empty_nodes, pronouns))
 
     def _add_brackets(self, misc: str, line: int) -> None:
         for value in syntax.attribute_values(misc, "Entity="):

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from itertools import islice, pairwise, repeat
+from itertools import pairwise, repeat
 
 from corefcli.document import Sentence
 from corefcli.formats.chunks import Chunk
@@ -27,7 +27,7 @@ def skeleton(chunk: Chunk, sentence_numbers: Iterator[int], losses: Losses) -> t
             continue
         forms = [_valid(form) for form in sentence.forms]
         losses[Loss.SPELLING] += sum(new != old for new, old in zip(forms, sentence.forms, strict=True))
-        miscs = list(islice(spacing, len(forms)))
+        miscs = ["_" if index in sentence.empty_nodes else next(spacing) for index in range(len(forms))]
         text = "".join(
             form if NO_SPACE in misc else form + " "
             for index, (form, misc) in enumerate(zip(forms, miscs, strict=True))

@@ -9,6 +9,7 @@ COLUMNS = 10
 ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(COLUMNS)
 STANDARD_FIELDS = "eid-etype-head-other"
 
+RANGE = re.compile(r"\d+-\d+")  # the ID of a multiword token
 NEWDOC = re.compile(r"\ufeff?#\s*newdoc(?:\s+id\s*=(.*)|\s.*|$)")
 DECLARATION = re.compile(r"\ufeff?#\s*global\.Entity\s*=\s*(\S*)")
 SENTENCE_ID = re.compile(r"\ufeff?#\s*sent_id\s*=(.*)")

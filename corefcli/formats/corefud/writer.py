@@ -1,16 +1,14 @@
 """Writing CorefUD: a document's own lines, those lines with new coreference, or new lines."""
 
 import re
-from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
-from itertools import accumulate, count
+from itertools import count
 
-from corefcli.document import Document, Mention
+from corefcli.document import Document
 from corefcli.formats.chunks import Chunk, EntityNumbers
 from corefcli.formats.corefud import annotation, syntax
-from corefcli.formats.corefud.heads import SentenceTree
+from corefcli.formats.corefud.heads import with_heads
 from corefcli.formats.corefud.ids import EntityIds
 from corefcli.formats.corefud.skeleton import skeleton
 from corefcli.formats.fitting import distinct_within_sentences, without_crossing
@@ -59,16 +57,11 @@ class CorefudWriter:
     def _annotated(self, chunk: Chunk, lines: list[str], word_lines: Sequence[int], has_trees: bool) -> list[str]:
         document = chunk.document
         entities = without_crossing(distinct_within_sentences(document, self._losses), self._losses)
+        entities = iter(with_heads(document.with_entities(entities)).entities)
         if chunk.first:
             self._labels.clear()
-        head = _head_finder(document, [lines[index] for index in word_lines]) if has_trees else _first_word
         values = annotation.entity_values(
-            replace(
-                entity,
-                id=self._label(number),
-                mentions=tuple(replace(m, head=head(m)) if m.head is None else m for m in entity.mentions),
-            )
-            for number, entity in self._numbers.assign(chunk, entities)
+            replace(entity, id=self._label(number)) for number, entity in self._numbers.assign(chunk, entities)
         )
         for position, index in enumerate(word_lines):
             lines[index] = annotation.with_entity(lines[index], values.get(position))
@@ -103,22 +96,3 @@ def _declares_first(lines: list[str]) -> bool:
     """Whether `# global.Entity` comes before any mention."""
     first = next((line for line in lines if syntax.DECLARATION.match(line) or ("\t" in line and "Entity=" in line)), "")
     return bool(syntax.DECLARATION.match(first))
-
-
-def _first_word(mention: Mention) -> int:
-    return mention.span.start
-
-
-def _head_finder(document: Document, word_lines: list[str]) -> Callable[[Mention], int]:
-    starts = list(accumulate((len(sentence.words) for sentence in document.sentences), initial=0))
-
-    @cache
-    def tree(number: int) -> SentenceTree:
-        return SentenceTree(word_lines[starts[number] : starts[number + 1]])
-
-    def head(mention: Mention) -> int:
-        number = bisect_right(starts, mention.span.start) - 1
-        start = starts[number]
-        return start + tree(number).head_of([position - start for position in annotation.positions(mention)])
-
-    return head

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
+from corefcli.config import Conventions
 from corefcli.document import Document, Format, Sentence
 from corefcli.formats.chunks import Chunk
 from corefcli.formats.lines import BOM
@@ -11,7 +12,7 @@ from corefcli.formats.text.syntax import TextSource
 from corefcli.formats.text.words import Word, split_words
 
 
-def read_text(fragments: Iterable[str], file: str, size: int | None) -> Iterator[Chunk]:
+def read_text(fragments: Iterable[str], file: str, size: int | None, conventions: Conventions) -> Iterator[Chunk]:
     fragments = iter(fragments)
     opening = next(fragments, "").removeprefix(BOM)
     sentences: list[Sentence] = []
@@ -25,7 +26,7 @@ def read_text(fragments: Iterable[str], file: str, size: int | None) -> Iterator
         source = TextSource(Format.TEXT, file, 1, tuple(word.start for word in words), tuple(spaces[1:]), before)
         return Chunk(Document("", tuple(sentences), source=source), first, last)
 
-    for sentence, following in split_sentences(split_words(chain([opening], fragments))):
+    for sentence, following in split_sentences(split_words(chain([opening], fragments), conventions)):
         sentences.append(Sentence(tuple(word.text for word in sentence)))
         words += sentence
         if size and len(words) >= size and following.text:

@@ -1,10 +1,12 @@
-"""Splitting text into words with MorphoDiTa's English tokenizer, brought into line with LitBank's conventions."""
+"""Splitting text into words with MorphoDiTa's tokenizer for the language, brought into line with LitBank's manner."""
 
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
 from typing import NamedTuple
+
+from corefcli.config import ENGLISH, Conventions
 
 BLOCK_CHARACTERS = 8192
 MAX_RUN_CHARACTERS = 65_536
@@ -27,9 +29,9 @@ class Word(NamedTuple):
     before: str  # the white space and invisible characters since the last word
 
 
-def split_words(fragments: Iterable[str]) -> Iterator[Word]:
+def split_words(fragments: Iterable[str], conventions: Conventions) -> Iterator[Word]:
     """The words, then an empty one at the end of the text. With what is before each, they spell all of it."""
-    tokenizer = _Tokenizer()
+    tokenizer = _Tokenizer(conventions)
     is_abbreviation = lru_cache(maxsize=1024)(tokenizer.is_abbreviation)
     offset, space = 0, ""
     for block in _blocks(fragments):
@@ -76,10 +78,13 @@ def _repeated(character: str, found: re.Match[str]) -> str:
 
 
 class _Tokenizer:
-    def __init__(self) -> None:
+    def __init__(self, conventions: Conventions) -> None:
         from ufal import morphodita
 
-        self._tokenizer = morphodita.Tokenizer.newEnglishTokenizer()
+        kinds = morphodita.Tokenizer
+        special = {ENGLISH: kinds.newEnglishTokenizer, "cs": kinds.newCzechTokenizer}
+        self._tokenizer = special.get(conventions.language, kinds.newGenericTokenizer)()
+        self._abbreviations = frozenset(conventions.abbreviations)
         self._ranges = morphodita.TokenRanges()
 
     def spans(self, text: str) -> list[tuple[int, int]]:
@@ -91,6 +96,8 @@ class _Tokenizer:
         """Whether the tokenizer carries a sentence on after this word and a full stop. `I` must stay a pronoun."""
         if word == "I" or not word.replace(".", "").isalpha():
             return False
+        if word.lower() in self._abbreviations:
+            return True
         return bool(_INITIALS.fullmatch(word + ".")) or len(self._sentences(f"{word}. Then")) == 1
 
     def _sentences(self, text: str) -> list[list[tuple[int, int]]]:

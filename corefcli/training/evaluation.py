@@ -1,0 +1,25 @@
+"""Scoring a model on a dataset's dev documents, as a shared task would."""
+
+from collections.abc import Sequence
+
+from corefcli.config import Conventions
+from corefcli.document import Document
+from corefcli.formats.corefud.heads import with_heads
+from corefcli.formats.zeros import insert_empty_nodes, remove_empty_nodes
+from corefcli.meic.resolver import Resolver
+from corefcli.scoring import Match, Scores, Settings, score_documents
+from corefcli.training.survey import is_tagged
+
+
+def evaluate(resolver: Resolver, documents: Sequence[Document], conventions: Conventions) -> Scores:
+    """By CorefUD's rules where the files have heads and tags, and otherwise by exact match. Zeros are predicted."""
+    mentions = (mention for document in documents for entity in document.entities for mention in entity.mentions)
+    official = bool(conventions.name) and is_tagged(documents) and all(m.head is not None for m in mentions)
+
+    def respond(key: Document) -> Document:
+        found = resolver.annotate(remove_empty_nodes(key) if conventions.zeros else key, conventions=conventions)
+        response = insert_empty_nodes(found)
+        return with_heads(response) if official else response
+
+    settings = Settings(Match.HEAD, False) if official else Settings(Match.EXACT, conventions.singletons)
+    return score_documents(((key, respond(key)) for key in documents), settings)
