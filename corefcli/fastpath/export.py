@@ -19,7 +19,7 @@ from corefcli.fastpath.engine import TOKENIZER, Graph
 from corefcli.fastpath.quantizing import quantize
 from corefcli.fastpath.smoothing import smooth
 from corefcli.meic.network import Network
-from corefcli.meic.pairs import feature_count
+from corefcli.meic.pairs import FEATURE_COUNT
 
 _LEAST_COSINE = 0.95  # between int8 and fp32 word states
 _MOST_LOGIT_ERROR = 0.5
@@ -95,7 +95,7 @@ def _inputs(network: Network, size: int) -> dict[str, tuple[Tensor, ...]]:
     sites = (starts, starts + 1, starts // 2 % (len(network.config.zero_relations) + 1))
     asking, asked = _Embedder(network)(states, *sites)
     rows = torch.arange(len(asked) + 3) // (1 if network.config.classifier is Classifier.LINEAR else 2)
-    features = torch.arange(feature_count(dialogue=True)).repeat(len(rows), 1)
+    features = torch.arange(FEATURE_COUNT).repeat(len(rows), 1)
     row_mention = torch.zeros(int(rows[-1]) + 1, dtype=torch.int64)
     return {
         "encoder": (pieces, pooling),

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from corefcli.config import ModelConfig
-from corefcli.meic.pairs import feature_count, feature_values
+from corefcli.meic.pairs import DIALOGUE_VALUES, FEATURE_COUNT, GENERAL_COUNT, GENERAL_VALUES
 
 
 class PairTerms(nn.Module):
@@ -21,19 +21,23 @@ class PairTerms(nn.Module):
     def __init__(self, config: ModelConfig, width: int) -> None:
         super().__init__()
         pair_width = config.pair_width
-        self.columns = feature_count(config.dialogue)
         self.mention = nn.Linear(width, pair_width)
         self.member = nn.Linear(width, pair_width, bias=False)
         # From zero, so that a value never met in training (a speaker, in LitBank) has no effect.
-        self.features = nn.Parameter(torch.zeros(feature_values(config.dialogue), pair_width))
+        self.features = nn.Parameter(torch.zeros(GENERAL_VALUES, pair_width))
+        self.dialogue = nn.Parameter(torch.zeros(DIALOGUE_VALUES, pair_width)) if config.dialogue else None
         self.score = nn.Linear(pair_width, config.attention_heads, bias=False)
         self.output = nn.Linear(pair_width, width, bias=False)
 
     def forward(self, mention: Tensor, member: Tensor, features: Tensor) -> Tensor:
-        rows, table = features[:, : self.columns], FEATURE_SCALE * self.features
-        if torch.onnx.is_in_onnx_export():  # where a bag becomes a loop
-            return functional.relu(mention + member + functional.embedding(rows.T, table).sum(0))
-        return functional.relu(mention + member + functional.embedding_bag(rows, table, mode="sum"))
+        # The general features have few values, so one product with their indicators is faster than a look-up for each.
+        chosen = member.new_zeros(features.shape[0], GENERAL_VALUES)
+        total = mention + member + chosen.scatter(1, features[:, :GENERAL_COUNT], FEATURE_SCALE) @ self.features
+        if self.dialogue is not None:
+            table = FEATURE_SCALE * self.dialogue
+            for column in range(GENERAL_COUNT, FEATURE_COUNT):
+                total = total + table.index_select(0, features[:, column])
+        return functional.relu(total)
 
 
 # Adam moves a weight by about the learning rate a step, and a small corpus gives few steps.

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from corefcli.config import ModelConfig
-from corefcli.meic.pairs import DISTANCE_AND_SIZE, feature_values
+from corefcli.meic.pairs import DISTANCE_AND_SIZE, GENERAL_VALUES
 
 _FEATURE_WIDTH = 20
 
@@ -16,7 +16,7 @@ _FEATURE_WIDTH = 20
 class LinearClassifier(nn.Module):
     def __init__(self, config: ModelConfig, width: int) -> None:
         super().__init__()
-        self.features = nn.Embedding(feature_values(dialogue=False), _FEATURE_WIDTH)
+        self.features = nn.Embedding(GENERAL_VALUES, _FEATURE_WIDTH)
         hidden = config.feedforward_ratio * width
         self.classifier = nn.Sequential(
             nn.Linear(3 * width + len(DISTANCE_AND_SIZE) * _FEATURE_WIDTH, hidden),

@@ -18,7 +18,7 @@ class Pairs(NamedTuple):
     row_mention: np.ndarray  # (rows,) the slot of the mention to be placed
     pair_row: np.ndarray  # (pairs,) ascending
     pair_member: np.ndarray  # (pairs,) slots
-    features: np.ndarray  # (pairs, features) rows of one embedding table
+    features: np.ndarray  # (pairs, features) rows of two embedding tables: the general, then the dialogue features
 
 
 _EDGES = (1, 2, 3, 4, 5, 7, 10, 16, 32, 64, 128)
@@ -29,18 +29,11 @@ _PARTS = len(Role) + 2  # "I" and "you" in a quotation have parts of their own
 _PART = np.repeat(np.arange(len(Role))[:, None], _KINDS, 1)  # by role and kind
 _PART[Role.QUOTED :, [Pronoun.SPEAKER, Pronoun.ADDRESSEE]] = len(Role), len(Role) + 1
 _GENERAL_SIZES = (_BUCKETS, _BUCKETS, _BUCKETS + 1, _BUCKETS, _BUCKETS, 4 * 3, 2 * 4, 4 * 5, 3)
-_FEATURE_SIZES = (*_GENERAL_SIZES, _KINDS * _KINDS, _PARTS * _PARTS * 5)
-_OFFSETS = np.cumsum((0, *_FEATURE_SIZES[:-1]))
+_DIALOGUE_SIZES = (_KINDS * _KINDS, _PARTS * _PARTS * 5)
+_OFFSETS = np.concatenate([np.cumsum((0, *sizes[:-1])) for sizes in (_GENERAL_SIZES, _DIALOGUE_SIZES)])
+GENERAL_COUNT, FEATURE_COUNT = len(_GENERAL_SIZES), len(_OFFSETS)
+GENERAL_VALUES, DIALOGUE_VALUES = sum(_GENERAL_SIZES), sum(_DIALOGUE_SIZES)
 DISTANCE_AND_SIZE = (0, 4)  # the columns of the distance in mentions, and of the entity's number of mentions
-
-
-def feature_count(dialogue: bool) -> int:
-    """A model without the dialogue features reads only the first columns."""
-    return len(_FEATURE_SIZES if dialogue else _GENERAL_SIZES)
-
-
-def feature_values(dialogue: bool) -> int:
-    return sum(_FEATURE_SIZES[: feature_count(dialogue)])
 
 
 def _bucket(values: np.ndarray) -> np.ndarray:
