@@ -5,7 +5,7 @@ python benchmarks/ceilings.py openboek/ [--tau1 10 50]
 
 import argparse
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from corefcli.config import ENGLISH_PRONOUNS, TrainEviction
@@ -19,14 +19,16 @@ from corefcli.meic.spans import Site, reading_order
 from corefcli.meic.traits import Lexicon, describe
 from corefcli.scoring import score_documents
 
+Order = Callable[[Site], tuple]
 
-def link_rightly(document: Document, cache: EntityCache, pronouns: Sequence[str]) -> Document:
+
+def link_rightly(document: Document, cache: EntityCache, pronouns: Sequence[str], order: Order) -> Document:
     words = [Word(text, 0, 1, False, 0, 0) for sentence in document.sentences for text in sentence.words]
     gold = {mention: label for label, entity in enumerate(document.entities) for mention in entity.mentions}
     lexicon = Lexicon(frozenset(pronouns), {})
     remaining = Counter(gold.values())
     found: dict[int, list[Mention]] = {}
-    for step, mention in enumerate(sorted(gold, key=lambda mention: reading_order(Site(*mention.span)))):
+    for step, mention in enumerate(sorted(gold, key=lambda mention: order(Site(*mention.span)))):
         start, end = mention.span
         member, _ = describe(words[start:end], Site(start, end), step, step, lexicon)
         own = [entity for entity in cache.candidates(member) if gold[found[entity.id][0]] == gold[mention]]
@@ -43,10 +45,14 @@ def ceiling(
     eviction: TrainEviction,
     recall: bool = False,
     pronouns: Sequence[str] = ENGLISH_PRONOUNS,
+    order: Order = reading_order,
 ) -> float:
     policy = IN_TRAINING[eviction]
     return score_documents(
-        (document, link_rightly(document, EntityCache(tau1, 30, policy, Archive() if recall else None), pronouns))
+        (
+            document,
+            link_rightly(document, EntityCache(tau1, 30, policy, Archive() if recall else None), pronouns, order),
+        )
         for document in documents
     ).conll
 

@@ -23,7 +23,8 @@ def corpora(shared):
 
 @pytest.mark.parametrize(("corpus", "tau1"), CEILINGS)
 def test_each_policy(corpora, corpus, tau1):
-    found = [ceiling(corpora[corpus], tau1, policy) for policy in POLICIES]
+    # The probe takes the inner of two mentions with one start first. One eviction of a main character can turn on it.
+    found = [ceiling(corpora[corpus], tau1, policy, order=lambda site: site[:2]) for policy in POLICIES]
     assert found == pytest.approx(CEILINGS[corpus, tau1], abs=0.2)
 
 
