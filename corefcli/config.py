@@ -186,13 +186,14 @@ class TrainingConfig:
     warmup: float = 0.05  # share of the steps
     head_epochs: int = 1  # at the start, in which only the new layers learn; at most a third of the run
     patience: int = 5  # epochs without a better dev score
+    average_epochs: int = 5  # the mean of the weights after so many last epochs is a candidate too; 1 is none
     false_mentions: bool = True  # also cluster the extractor's wrong mentions, each as an entity of its own
     segment_words: int = 5000  # longer documents are cut at sentence ends, which bounds a step's memory
     train_eviction: TrainEviction | None = None  # None is the model's policy
     sampling_exponent: float = 0.5  # a dataset's share of an epoch is its number of words to this power
 
     def __post_init__(self) -> None:
-        for name in ("epochs", "max_steps", "accumulation", "patience", "segment_words"):
+        for name in ("epochs", "max_steps", "accumulation", "patience", "average_epochs", "segment_words"):
             _check_range("--" + name.replace("_", "-"), getattr(self, name), 1)
         for name in ("seed", "head_epochs", "encoder_lr", "lr", "weight_decay", "clip"):
             _check_range("--" + name.replace("_", "-"), getattr(self, name), 0)
@@ -253,6 +254,7 @@ RECIPES = {
             warmup=0.1,
             head_epochs=0,
             patience=30,
+            average_epochs=1,
             false_mentions=False,
         ),
     ),

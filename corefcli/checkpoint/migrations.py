@@ -28,8 +28,10 @@ def migrate_model(settings: Any, version: int) -> Any:
 
 def migrate_run(state: Any, version: int) -> Any:
     if version < 2 and isinstance(state, dict) and isinstance(state.get("training"), dict):
-        training = {"train_eviction": None, "sampling_exponent": 1.0, **state["training"]}
-        state = {**state, "model": migrate_model(state.get("model"), version), "training": training}
+        training = {"average_epochs": 1, "train_eviction": None, "sampling_exponent": 1.0, **state["training"]}
+        state = {"averaged": 0, **state, "model": migrate_model(state.get("model"), version), "training": training}
         if isinstance(results := state.get("results"), list):
-            state["results"] = [{"datasets": [], **each} if isinstance(each, dict) else each for each in results]
+            state["results"] = [
+                {"datasets": [], "averaged": 1, **each} if isinstance(each, dict) else each for each in results
+            ]
     return state

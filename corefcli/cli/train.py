@@ -70,6 +70,9 @@ def train(
     max_steps: Annotated[int | None, _setting("--max-steps", "Stop after this many updates.")] = None,
     patience: Annotated[int | None, _setting("--patience", "Stop after this many epochs with no gain on dev.")] = None,
     head_epochs: Annotated[int | None, _setting("--head-epochs", "Epochs before the encoder starts to learn.")] = None,
+    average_epochs: Annotated[
+        int | None, _setting("--average-epochs", "At the end, also try the mean of so many last epochs' weights.")
+    ] = None,
     seed: Annotated[int | None, _setting("--seed", "For weights, order, dropout and a random split.")] = None,
     optimizer: Annotated[Optimizer | None, _setting("--optimizer", "The update rule.")] = None,
     lr: Annotated[float | None, _setting("--lr", "The learning rate of the new layers.")] = None,
@@ -105,9 +108,8 @@ def train(
     if run.state.step < run.trainer.total_steps:
         logger.info("Stopped early: dev has not improved for %d epochs.", run.state.training.patience)
     if best := run.state.best:
-        logger.info(
-            "The model in %s is from epoch %d, with %.2f CoNLL F1 on dev. To use it:", out, best.epoch, best.conll
-        )
+        origin = f"from epoch {best.epoch}" if best.averaged == 1 else f"the mean of the last {best.averaged} epochs"
+        logger.info("The model in %s is %s, with %.2f CoNLL F1 on dev. To use it:", out, origin, best.conll)
         print(f"corefcli predict in.conll out.conll --model {shlex.quote(str(out))}")
 
 

@@ -18,6 +18,7 @@ from corefcli.errors import CorefError
 from corefcli.meic.network import Network
 from corefcli.meic.resolver import Resolver
 from corefcli.meic.torch_engine import TorchEngine
+from corefcli.training.averaging import WeightAverage
 from corefcli.training.corpus import Corpus, digest
 from corefcli.training.evaluation import evaluate
 from corefcli.training.examples import build_examples
@@ -61,6 +62,7 @@ class Run:
             for corpus, own in self.datasets
         ]
         self.trainer = Trainer(network, examples, state.training)
+        self._average = WeightAverage(network.trained_weights(), checkpoint.sums if checkpoint else {}, state.averaged)
         self._folder, self._options = folder, options
         if checkpoint is None:
             self.trainer.standardize()
@@ -92,18 +94,30 @@ class Run:
             yield Progress(state.step, mean_loss, result)
 
     def _finish_epoch(self, loss: float) -> EpochResult:
-        network, state = self.trainer.network, self.state
-        resolver = Resolver(TorchEngine(network, self.trainer.encode))
-        scores = [(own, evaluate(resolver, corpus.dev, own)) for corpus, own in self.datasets]
-        f1 = {name: fmean(s.metrics[name].f1 for _, s in scores) for name in ("muc", "bcub", "ceafe", "mentions")}
-        each = tuple(DatasetResult(own.name, s.conll, s.metrics["zero"].f1 if own.zeros else None) for own, s in scores)
-        epoch = -(-state.step // self.trainer.epoch_steps)
-        result = EpochResult(epoch, state.step, loss, fmean(s.conll for _, s in scores), **f1, datasets=each)
-        self.state = replace(state, loss_sum=0.0, results=(*state.results, result))
-        if self.state.best is result:
-            save_network(self._folder, network)
+        trainer, state = self.trainer, self.state
+        epoch, last_epoch = (-(-step // trainer.epoch_steps) for step in (state.step, trainer.total_steps))
+        wanted = state.training.average_epochs
+        if wanted > 1 and epoch > last_epoch - wanted and state.step > trainer.first_tuning_step:
+            self._average.add()
+        result = self._try(epoch, loss, 1, state.best)
+        if state.step == trainer.total_steps and self._average.count > 1:
+            best = result if state.best is None or result.conll > state.best.conll else state.best
+            with self._average.applied():
+                result = max(result, self._try(epoch, loss, self._average.count, best), key=lambda each: each.conll)
+        self.state = replace(state, loss_sum=0.0, results=(*state.results, result), averaged=self._average.count)
         self._save_log()
         return result
+
+    def _try(self, epoch: int, loss: float, averaged: int, best: EpochResult | None) -> EpochResult:
+        """Score the weights as they are, and store them if they beat `best`."""
+        resolver = Resolver(TorchEngine(self.trainer.network, self.trainer.encode))
+        scores = [(own, evaluate(resolver, corpus.dev, own)) for corpus, own in self.datasets]
+        conll = fmean(s.conll for _, s in scores)
+        if best is None or conll > best.conll:
+            save_network(self._folder, self.trainer.network)
+        f1 = {name: fmean(s.metrics[name].f1 for _, s in scores) for name in ("muc", "bcub", "ceafe", "mentions")}
+        each = tuple(DatasetResult(own.name, s.conll, s.metrics["zero"].f1 if own.zeros else None) for own, s in scores)
+        return EpochResult(epoch, self.state.step, loss, conll, **f1, datasets=each, averaged=averaged)
 
     def _save_log(self) -> None:
         log = {
@@ -119,5 +133,7 @@ class Run:
 
     def _save_checkpoint(self) -> None:
         weights = self.trainer.network.stored_tensors()
-        write_checkpoint(self._folder / CHECKPOINT, self.state, self._options, weights, self.trainer.optimizer)
+        write_checkpoint(
+            self._folder / CHECKPOINT, self.state, self._options, weights, self._average.sums, self.trainer.optimizer
+        )
         self._saved_at = time.monotonic()

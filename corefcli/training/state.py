@@ -15,6 +15,7 @@ from corefcli.config import ModelConfig, TrainingConfig, from_json
 from corefcli.errors import CorefError
 
 FORMAT_VERSION = 2
+_SUM = "sum:"
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class EpochResult:
     ceafe: float
     mentions: float
     datasets: tuple[DatasetResult, ...] = ()
+    averaged: int = 1  # how many epochs' weights the scored model is the mean of
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,7 @@ class RunState:
     step: int = 0  # how many are done
     loss_sum: float = 0.0  # since the last result
     results: tuple[EpochResult, ...] = ()
+    averaged: int = 0  # how many epochs' weights the checkpoint has summed
 
     @property
     def best(self) -> EpochResult | None:
@@ -59,6 +62,7 @@ class Checkpoint:
     state: RunState
     options: dict[str, Any]
     tensors: dict[str, Tensor]
+    sums: dict[str, Tensor]  # for the weights' average
     counters: dict[str, Any]  # the parts of the optimiser's state that are not tensors
 
     @classmethod
@@ -66,7 +70,8 @@ class Checkpoint:
         tensors, header = read_tensors(path, FORMAT_VERSION)
         try:
             state = from_json(RunState, migrate_run(header["state"], header["format_version"]), "state")
-            return cls(path, state, header["options"], tensors, header["counters"])
+            sums = {name.removeprefix(_SUM): tensors.pop(name) for name in list(tensors) if name.startswith(_SUM)}
+            return cls(path, state, header["options"], tensors, sums, header["counters"])
         except (KeyError, CorefError) as error:
             raise damaged(path, f"its header is wrong: {error}") from error
 
@@ -87,6 +92,7 @@ def write_checkpoint(
     state: RunState,
     options: Mapping[str, Any],
     weights: Mapping[str, Tensor],
+    sums: Mapping[str, Tensor],
     optimizer: torch.optim.Optimizer,
 ) -> None:
     moments = {
@@ -97,4 +103,6 @@ def write_checkpoint(
     tensors = {name: value for name, value in moments.items() if isinstance(value, Tensor)}
     counters = {name: value for name, value in moments.items() if name not in tensors}
     header = {"state": asdict(state), "options": dict(options), "counters": counters}
-    write_tensors(path, {**weights, **tensors}, FORMAT_VERSION, header)
+    write_tensors(
+        path, {**weights, **tensors, **{_SUM + name: total for name, total in sums.items()}}, FORMAT_VERSION, header
+    )

@@ -3,10 +3,14 @@ import math
 import shlex
 import subprocess
 import sys
+from collections import defaultdict
 from itertools import count
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+import torch
+from safetensors.torch import load_file
 
 from corefcli.config import Loss, Optimizer, Recipe
 from corefcli.formats import read_documents
@@ -53,6 +57,20 @@ def test_a_killed_process_resumes_to_the_weights_of_an_unbroken_run(cli, command
         process.kill()
     assert "Resuming after step" in cli(*command(tmp_path / "killed", "--resume")).err
     assert weights(tmp_path / "killed") == weights(tmp_path / "whole")
+
+
+def test_the_mean_of_the_last_epochs_is_kept_if_it_is_best(cli, command, tmp_path, monkeypatch):
+    seen = []
+
+    def rising(resolver, documents, conventions):
+        seen.append(resolver.engine.network.extractor.bilinear.bias.detach().clone())
+        return SimpleNamespace(conll=len(seen), metrics=defaultdict(lambda: SimpleNamespace(f1=0.0)))
+
+    monkeypatch.setattr(run, "evaluate", rising)
+    assert "the mean of the last 3 epochs" in cli(*command(tmp_path, "--epochs", 5, "--average-epochs", 3)).err
+    model, latest = (load_file(tmp_path / f"{name}.safetensors") for name in ("model", "checkpoint"))
+    assert torch.equal(model["extractor.bilinear.bias"], sum(seen[2:5]) / 3)
+    assert torch.equal(latest["extractor.bilinear.bias"], seen[4])
 
 
 class Killed(BaseException):
