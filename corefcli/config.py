@@ -174,7 +174,7 @@ class ModelConfig:
 
 @dataclass(frozen=True)
 class TrainingConfig:
-    epochs: int = 7
+    epochs: int = 10
     max_steps: int | None = None
     seed: int = 0
     optimizer: Optimizer = Optimizer.ADAMW
@@ -191,6 +191,7 @@ class TrainingConfig:
     segment_words: int = 5000  # longer documents are cut at sentence ends, which bounds a step's memory
     train_eviction: TrainEviction | None = None  # None is the model's policy
     sampling_exponent: float = 0.5  # a dataset's share of an epoch is its number of words to this power
+    bfloat16: bool = False  # whether the encoder computes in 16 bits on a CPU too, as it does on a GPU
 
     def __post_init__(self) -> None:
         for name in ("epochs", "max_steps", "accumulation", "patience", "average_epochs", "segment_words"):

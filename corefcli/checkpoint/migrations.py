@@ -28,7 +28,8 @@ def migrate_model(settings: Any, version: int) -> Any:
 
 def migrate_run(state: Any, version: int) -> Any:
     if version < 2 and isinstance(state, dict) and isinstance(state.get("training"), dict):
-        training = {"average_epochs": 1, "train_eviction": None, "sampling_exponent": 1.0, **state["training"]}
+        added = {"average_epochs": 1, "train_eviction": None, "sampling_exponent": 1.0, "bfloat16": False}
+        training = {**added, **state["training"]}
         state = {"averaged": 0, **state, "model": migrate_model(state.get("model"), version), "training": training}
         if isinstance(results := state.get("results"), list):
             state["results"] = [

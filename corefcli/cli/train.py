@@ -85,6 +85,9 @@ def train(
     ] = None,
     loss: Annotated[Loss | None, _setting("--loss", "The clusterer's loss.")] = None,
     segment_words: Annotated[int | None, _setting("--segment-words", "Cut longer documents, to save memory.")] = None,
+    bfloat16: Annotated[
+        bool | None, _setting("--bfloat16", "Compute in 16 bits, which is faster on a CPU that has them.")
+    ] = None,
 ) -> None:
     """Train a MEIC-DT model, and keep the one that does best on the dev documents.
 

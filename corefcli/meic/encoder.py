@@ -1,6 +1,5 @@
 """The text encoder: a pretrained Transformer, cut to its first layers and partly frozen or adapted."""
 
-from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Self
@@ -13,6 +12,7 @@ from corefcli.config import EncoderConfig
 from corefcli.errors import CorefError, ModelError
 from corefcli.meic.pieces import PieceSplitter
 from corefcli.meic.pretrained import load_pretrained
+from corefcli.precision import mixed_precision
 
 _SPREAD = 0.5  # of each standardized channel
 
@@ -54,6 +54,7 @@ class Encoder(nn.Module):
         self.mixed_layers = list(range(len(layers), 0, -2))[: config.mixed_layers]  # counted from 1
         if config.standardized:
             self.centre, self.scale = nn.Buffer(torch.zeros(self.width)), nn.Buffer(torch.ones(self.width))
+        self.bfloat16_on_cpu = False
         self.eval()
 
     @property
@@ -107,9 +108,8 @@ class Encoder(nn.Module):
         return pooling @ self.piece_states(pieces)[0]
 
     def piece_states(self, pieces: Tensor, mask: Tensor | None = None) -> Tensor:
-        device, lower = pieces.device.type, self.mixed_layers[1:]
-        mixed = device == "mps" or (device == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False))
-        with torch.autocast(device, torch.bfloat16) if mixed else nullcontext():
+        lower = self.mixed_layers[1:]
+        with mixed_precision(pieces.device, self.bfloat16_on_cpu):
             output = self.model(input_ids=pieces, attention_mask=mask, output_hidden_states=bool(lower))
         states = output.last_hidden_state.float()
         if lower:

@@ -35,6 +35,7 @@ class Trainer:
 
     def __init__(self, network: Network, datasets: Sequence[Sequence[Example]], config: TrainingConfig) -> None:
         self.network = network
+        network.encoder.bfloat16_on_cpu = config.bfloat16
         self.encode = ReusingEncoder(network)
         self._datasets = datasets
         self._examples = examples = [example for own in datasets for example in own]
