@@ -18,7 +18,7 @@ from pathlib import Path
 import torch
 
 from corefcli.checkpoint.folder import BUNDLED, read_config
-from corefcli.config import RECIPES, Backend, Recipe
+from corefcli.config import Backend, Recipe, System
 from corefcli.document import Document
 from corefcli.loading import load_engine
 from corefcli.meic.clusterer import Clusterer
@@ -31,6 +31,7 @@ from corefcli.meic.passages import Word
 from corefcli.meic.spans import Site, reading_order
 from corefcli.profiling.meter import MEGABYTE, Meter
 from corefcli.training.corpus import load_corpus
+from corefcli.training.recipes import recipe_for
 
 ENCODER_WIDTH = 768
 LEAST_RATIO = 10
@@ -45,7 +46,7 @@ ROWS = [
 
 
 def run(clusterer: Clusterer, engine: Engine | None, recipe: Recipe, document: Document, form: str) -> None:
-    config, training = RECIPES[recipe][0], clusterer.training
+    config, training = recipe_for(System.MEIC_DT, recipe)[0], clusterer.training
     words = [Word(text, n, 1, False, 0, 0) for n, sentence in enumerate(document.sentences) for text in sentence.words]
     labels = {
         Site(*mention.span): number for number, entity in enumerate(document.entities) for mention in entity.mentions
@@ -76,7 +77,7 @@ def run(clusterer: Clusterer, engine: Engine | None, recipe: Recipe, document: D
 
 def measure(recipe: Recipe, documents: list[Document], form: str, training: bool) -> tuple[float, float]:
     """Seconds for a document, and the peak memory in MB above that of the process at rest."""
-    config = RECIPES[recipe][0]
+    config = recipe_for(System.MEIC_DT, recipe)[0]
     torch.manual_seed(0)
     clusterer = Clusterer(config, config.width or ENCODER_WIDTH).train(training)
     engine = load_engine(BUNDLED, read_config(BUNDLED), backend=Backend.ONNX) if form == "onnx" else None

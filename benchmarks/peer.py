@@ -53,7 +53,7 @@ def main() -> int:
     from corefcli.document import Text
     from corefcli.formats import write_documents
     from corefcli.loading import load_engine
-    from corefcli.meic.resolver import Resolver
+    from corefcli.meic.resolver import MeicResolver
     from corefcli.training.corpus import load_corpus
 
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
@@ -63,7 +63,7 @@ def main() -> int:
     arguments = parser.parse_args()
     documents = load_corpus(arguments.litbank, None, 0).dev
     words = sum(document.word_count for document in documents)
-    resolver = Resolver(load_engine(BUNDLED, read_config(BUNDLED), Device.CPU))
+    resolver = MeicResolver(load_engine(BUNDLED, read_config(BUNDLED), Device.CPU))
     ours = theirs = float("inf")
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "dev.jsonl")

@@ -1,13 +1,10 @@
-"""The settings of a model and of a training run, and the named recipes that fill them in."""
+"""The settings of a model, of a training run and of a prediction."""
 
 import dataclasses
 import math
-import types
-import typing
-from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from enum import StrEnum
-from typing import Any, Self, TypeVar
+from typing import Self, TypeVar
 
 from corefcli.errors import CorefError
 
@@ -29,7 +26,14 @@ ENGLISH_PRONOUN_CLASSES = (
 )
 MAX_PRONOUN_CLASSES = 7
 ENGLISH = "en"
-MULTILINGUAL_ENCODER = "FacebookAI/xlm-roberta-base"
+
+# The settings whose flags are not their own names.
+_FLAGS = {"frozen_layers": "freeze-layers", "max_entities": "tau1", "max_mentions": "tau2", "name": "encoder"}
+
+
+class System(StrEnum):
+    MEIC_DT = "meic-dt"
+    COREFGEN = "corefgen"
 
 
 class Device(StrEnum):
@@ -84,6 +88,15 @@ class Condense(StrEnum):
     RANDOM = "random"
 
 
+class Decoding(StrEnum):
+    CONSTRAINED = "constrained"  # the model may only copy the input, or write a well-formed marker
+    FREE = "free"  # what it writes is aligned to the input afterwards
+
+
+def flag_of(setting: str) -> str:
+    return "--" + _FLAGS.get(setting, setting.replace("_", "-"))
+
+
 def _check_range(name: str, value: float | None, low: float, high: float = math.inf) -> None:
     if value is not None and not (low <= value <= high and math.isfinite(value)):
         wanted = f"at least {low}" if high == math.inf else f"from {low} to {high}"
@@ -95,22 +108,38 @@ def _check_limits(max_entities: int | None, max_mentions: int | None) -> None:
     _check_range("--tau2 (mentions kept for an entity: its first, its last and others)", max_mentions, 2)
 
 
+def _check_window(window: int | None, sentences: int | None, step: int | None) -> None:
+    _check_range("--window", window, 8)
+    _check_range("--window-sentences", sentences, 1)
+    _check_range("--window-step", step, 1)
+
+
 @dataclass(frozen=True)
-class EncoderConfig:
+class PretrainedConfig:
+    """The public model that a trained one only adds to."""
+
     name: str  # a Hugging Face id, or an absolute path
+    _: KW_ONLY
+    lora_rank: int = 0  # 0 is no adapters
+    revision: str | None = None  # the hub commit that training used
+    fingerprint: str | None = None  # of the pretrained weights
+
+    def __post_init__(self) -> None:
+        _check_range("--lora-rank", self.lora_rank, 0)
+
+
+@dataclass(frozen=True)
+class EncoderConfig(PretrainedConfig):
     layers: int | None = None  # how many of its first layers are used; None is all
     frozen_layers: int | None = None  # how many of those are never trained; None is the first two fifths
-    lora_rank: int = 0  # 0 trains the other layers' own weights
     window: int = 512  # pieces in one pass, special ones included
     mixed_layers: int = 1  # a word's state is the mean of so many layers: every second one, from the last down
     standardized: bool = False  # each channel of it is centred and scaled, by statistics taken before training
-    revision: str | None = None  # the hub commit that training used
-    fingerprint: str | None = None  # of the pretrained weights, which the stored ones only add to
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         _check_range("--layers", self.layers, 1)
         _check_range("--freeze-layers", self.frozen_layers, 0)
-        _check_range("--lora-rank", self.lora_rank, 0)
         _check_range("--window", self.window, 8)
         _check_range("mixed_layers", self.mixed_layers, 1)
 
@@ -127,8 +156,28 @@ class Conventions:
 
 
 @dataclass(frozen=True)
-class ModelConfig:
+class SystemConfig:
+    """What the models of both systems have."""
+
+    encoder: PretrainedConfig
+    system: System
+    singletons: bool = True  # whether entities of one mention are written, where no dataset says
+    datasets: tuple[Conventions, ...] = ()
+    pronouns: tuple[str, ...] = ENGLISH_PRONOUNS
+
+    def with_encoder_at(self, name: str | None) -> Self:
+        """For an encoder that has moved. Its fingerprint still has to match."""
+        if name is None or name == self.encoder.name:
+            return self
+        return dataclasses.replace(self, encoder=dataclasses.replace(self.encoder, name=name, revision=None))
+
+
+@dataclass(frozen=True)
+class ModelConfig(SystemConfig):
+    """MEIC-DT's."""
+
     encoder: EncoderConfig
+    system: System = System.MEIC_DT
     max_entities: int = 50  # τ1
     max_mentions: int = 30  # τ2
     eviction: Eviction = Eviction.SAES
@@ -149,11 +198,8 @@ class ModelConfig:
     clusterer_dropout: float = 0.1
     loss: Loss = Loss.SOFTMAX
     recall: bool = True  # whether a name brings an evicted entity back
-    singletons: bool = True  # whether entities of one mention are written, where no dataset says
-    datasets: tuple[Conventions, ...] = ()
     zero_relations: tuple[str, ...] = ()  # those that a predicted zero may have to its parent
-    pronoun_tags: bool = False  # whether UPOS and FEATS, where a file has them, replace the next two lists
-    pronouns: tuple[str, ...] = ENGLISH_PRONOUNS
+    pronoun_tags: bool = False  # whether UPOS and FEATS, where a file has them, replace the lists of pronouns
     pronoun_classes: tuple[tuple[str, ...], ...] = ENGLISH_PRONOUN_CLASSES
 
     def __post_init__(self) -> None:
@@ -165,11 +211,25 @@ class ModelConfig:
             _check_range(name, getattr(self, name), 0, 1)
         _check_range("the number of pronoun_classes", len(self.pronoun_classes), 0, MAX_PRONOUN_CLASSES)
 
-    def with_encoder_at(self, name: str | None) -> Self:
-        """For an encoder that has moved. Its fingerprint still has to match."""
-        if name is None or name == self.encoder.name:
-            return self
-        return dataclasses.replace(self, encoder=dataclasses.replace(self.encoder, name=name, revision=None))
+
+@dataclass(frozen=True)
+class GeneratorConfig(SystemConfig):
+    """CorefGen's. Its `encoder` is a whole sequence-to-sequence model."""
+
+    system: System = System.COREFGEN
+    prefix_tokens: int = 100  # learnt where there are no adapters
+    window: int = 512  # the most pieces of text in a window, not counting markers
+    window_sentences: int = 5
+    window_step: int = 2  # how many sentences leave a full window
+    decoding: Decoding = Decoding.CONSTRAINED
+
+    def __post_init__(self) -> None:
+        _check_range("--prefix-tokens", self.prefix_tokens, 1)
+        _check_window(self.window, self.window_sentences, self.window_step)
+
+
+CONFIGS: dict[System, type[SystemConfig]] = {System.MEIC_DT: ModelConfig, System.COREFGEN: GeneratorConfig}
+C = TypeVar("C", bound=SystemConfig)
 
 
 @dataclass(frozen=True)
@@ -181,7 +241,7 @@ class TrainingConfig:
     encoder_lr: float = 5e-4
     lr: float = 1.5e-3
     weight_decay: float = 0.01
-    accumulation: int = 1  # documents in one step
+    accumulation: int = 1  # examples in one step
     clip: float = 1.0
     warmup: float = 0.05  # share of the steps
     head_epochs: int = 1  # at the start, in which only the new layers learn; at most a third of the run
@@ -192,12 +252,15 @@ class TrainingConfig:
     train_eviction: TrainEviction | None = None  # None is the model's policy
     sampling_exponent: float = 0.5  # a dataset's share of an epoch is its number of words to this power
     bfloat16: bool = False  # whether the encoder computes in 16 bits on a CPU too, as it does on a GPU
+    examples: int = 2000  # CorefGen's sample of each dataset's training examples
+    dev_examples: int = 70  # and of its dev examples
 
     def __post_init__(self) -> None:
-        for name in ("epochs", "max_steps", "accumulation", "patience", "average_epochs", "segment_words"):
-            _check_range("--" + name.replace("_", "-"), getattr(self, name), 1)
+        counts = ("epochs", "max_steps", "accumulation", "patience", "average_epochs", "segment_words")
+        for name in (*counts, "examples", "dev_examples"):
+            _check_range(flag_of(name), getattr(self, name), 1)
         for name in ("seed", "head_epochs", "encoder_lr", "lr", "weight_decay", "clip"):
-            _check_range("--" + name.replace("_", "-"), getattr(self, name), 0)
+            _check_range(flag_of(name), getattr(self, name), 0)
         _check_range("--warmup", self.warmup, 0, 1)
         _check_range("--sampling-exponent", self.sampling_exponent, 0, 1)
 
@@ -212,80 +275,21 @@ class LinkOptions:
     threshold: float | None = None  # by default a link must only be likelier than a new entity
     eviction: Eviction | None = None
     condense: Condense | None = None
+    decoding: Decoding | None = None
+    window: int | None = None
+    window_sentences: int | None = None
+    window_step: int | None = None
 
     def __post_init__(self) -> None:
         _check_limits(self.max_entities, self.max_mentions)
         _check_range("--threshold", self.threshold, 0, 1)
+        _check_window(self.window, self.window_sentences, self.window_step)
 
-    def applied_to(self, config: ModelConfig) -> ModelConfig:
-        given = {name: value for name, value in vars(self).items() if value is not None and name != "threshold"}
+    def applied_to(self, config: C) -> C:
+        """Refuses the choices that only the other system has."""
+        given = {name: value for name, value in vars(self).items() if value is not None}
+        if isinstance(config, ModelConfig):
+            given.pop("threshold", None)
+        if foreign := given.keys() - vars(config).keys():
+            raise CorefError(f"{flag_of(min(foreign))} does not apply to a {config.system} model; leave it out")
         return dataclasses.replace(config, **given)
-
-
-RECIPES = {
-    Recipe.DEFAULT: (
-        ModelConfig(
-            EncoderConfig("FacebookAI/roberta-base", layers=10, lora_rank=16, mixed_layers=3, standardized=True)
-        ),
-        TrainingConfig(),
-    ),
-    Recipe.PAPER: (
-        ModelConfig(
-            EncoderConfig("microsoft/deberta-v3-base", frozen_layers=0),
-            extractor_width=None,
-            neighbours=False,
-            mention_threshold=None,
-            width=None,
-            feedforward_ratio=4,
-            pair_width=0,
-            span_pooling=False,
-            dialogue=False,
-            dropout=0.1,
-            embedder_dropout=0.0,
-            loss=Loss.SIGMOID,
-            recall=False,
-        ),
-        TrainingConfig(
-            epochs=300,
-            optimizer=Optimizer.ADAFACTOR,
-            encoder_lr=2e-5,
-            lr=3e-4,
-            weight_decay=0.0,
-            accumulation=4,
-            warmup=0.1,
-            head_epochs=0,
-            patience=30,
-            average_epochs=1,
-            false_mentions=False,
-        ),
-    ),
-}
-
-T = TypeVar("T")
-
-
-def from_json(kind: type[T], value: Any, where: str) -> T:
-    """Build a dataclass from parsed JSON, refusing unknown keys, missing keys and values of the wrong type."""
-    return typing.cast(T, _convert(kind, value, where))
-
-
-def _convert(kind: Any, value: Any, where: str) -> Any:
-    origin, arguments = typing.get_origin(kind), typing.get_args(kind)
-    if origin is types.UnionType:
-        return None if value is None else _convert(arguments[0], value, where)
-    if origin is tuple:
-        if isinstance(value, list):
-            return tuple(_convert(arguments[0], item, where) for item in value)
-    elif isinstance(kind, type) and dataclasses.is_dataclass(kind):
-        if isinstance(value, Mapping):
-            fields = typing.get_type_hints(kind)
-            for fault, keys in (("unknown", value.keys() - fields.keys()), ("missing", fields.keys() - value.keys())):
-                if keys:
-                    raise CorefError(f"{fault} setting {where}.{min(keys)}")
-            return kind(**{key: _convert(fields[key], value[key], f"{where}.{key}") for key in fields})
-    elif issubclass(kind, StrEnum):
-        if value in list(kind):
-            return kind(value)
-    elif type(value) is kind or (kind is float and type(value) is int):
-        return value
-    raise CorefError(f"setting {where} cannot be {value!r}")

@@ -158,7 +158,7 @@ class Link(NamedTuple):
 
     mention: Mention
     entity: int  # numbered from 0, in order of appearance
-    probability: float  # that it joins this entity; for an entity's first mention, that it opens a new one
+    probability: float | None  # that it joins this entity; for an entity's first mention, that it opens one
     text: str  # its words, joined by spaces
     pronoun: bool
 

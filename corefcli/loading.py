@@ -1,20 +1,44 @@
-"""From a model folder to an engine that runs it, on the best backend for the machine."""
+"""From a model folder to a resolver that runs it, on the best backend for the machine."""
 
 import ctypes
 import logging
 import platform
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from corefcli.checkpoint.folder import WEIGHTS
-from corefcli.config import Backend, Device, ModelConfig
+from corefcli.config import Backend, C, Device, GeneratorConfig, LinkOptions, ModelConfig, SystemConfig
 from corefcli.errors import CorefError, first_line
 from corefcli.fastpath import store
 from corefcli.meic.engine import Engine
+from corefcli.meic.resolver import MeicResolver
+from corefcli.resolving import Resolver
+
+if TYPE_CHECKING:
+    from corefcli.checkpoint.model import N
 
 logger = logging.getLogger(__name__)
 
 _REFUSAL = "refusal.txt"  # stands in the cache for a model that will not export, so that it is tried only once
+
+
+def load_resolvers(
+    folder: Path, config: SystemConfig, device: Device = Device.AUTO, backend: Backend | None = None
+) -> Callable[[LinkOptions], Resolver]:
+    """Loads the weights once, and gives a resolver on them for any options."""
+    if isinstance(config, ModelConfig):
+        return partial(MeicResolver, load_engine(folder, config, device, backend))
+    assert isinstance(config, GeneratorConfig)
+    if backend is Backend.ONNX:
+        raise CorefError("--backend onnx does not apply to a corefgen model; leave it out")
+
+    from corefcli.corefgen.generator import Generator
+    from corefcli.corefgen.resolver import GeneratingResolver
+
+    return partial(GeneratingResolver, _for_prediction(Generator, folder, config, device))
 
 
 def load_engine(
@@ -27,20 +51,28 @@ def load_engine(
             return engine
         device = Device.CPU
 
+    from corefcli.meic.network import Network
+    from corefcli.meic.torch_engine import TorchEngine
+
+    return TorchEngine(_for_prediction(Network, folder, config, device))
+
+
+def _for_prediction(kind: Callable[[C], "N"], folder: Path, config: C, device: Device) -> "N":
     from corefcli.checkpoint.model import load_network
-    from corefcli.meic.torch_engine import TorchEngine, choose_device
+    from corefcli.neural.adapters import merge_adapters
+    from corefcli.neural.devices import choose_device
 
     chosen = choose_device(device)
-    network = load_network(folder, config)
-    network.encoder.merge_adapters()
-    return TorchEngine(network.to(chosen))
+    network = load_network(kind, folder, config)
+    merge_adapters(network)
+    return network.to(chosen)
 
 
 def _on_cpu(device: Device) -> bool:
     """PyTorch takes seconds to import, so it is asked only where the machine may have a GPU."""
     if device is not Device.AUTO or not _may_have_gpu():
         return device in (Device.AUTO, Device.CPU)
-    from corefcli.meic.torch_engine import choose_device
+    from corefcli.neural.devices import choose_device
 
     return choose_device(device).type == "cpu"
 
@@ -80,18 +112,17 @@ def _onnx_engine(folder: Path, config: ModelConfig) -> Engine | None:
 
 
 def _export(folder: Path, config: ModelConfig, entry: Path) -> None:
-    from corefcli.checkpoint.model import load_network
     from corefcli.fastpath.export import export_network
+    from corefcli.meic.network import Network
 
-    network = load_network(folder, config)
-    network.encoder.merge_adapters()
-    with store.filling(entry) as partial:
+    network = _for_prediction(Network, folder, config, Device.CPU)
+    with store.filling(entry) as draft:
         logger.info("Preparing the model for this CPU, which happens once and takes about a minute.")
         try:
-            export_network(network, partial)
+            export_network(network, draft)
         except (OSError, MemoryError):
             raise
         except Exception as error:  # an exporter can fail in any way
-            for file in partial.iterdir():
+            for file in draft.iterdir():
                 file.unlink()
-            (partial / _REFUSAL).write_text(first_line(error), encoding="utf-8")
+            (draft / _REFUSAL).write_text(first_line(error), encoding="utf-8")

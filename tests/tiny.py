@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import torch
 import transformers
-from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
+from tokenizers import Tokenizer, decoders, models, normalizers, pre_tokenizers, processors
 
 from corefcli.config import EncoderConfig, ModelConfig
 from corefcli.document import Document, Sentence
@@ -37,6 +37,23 @@ def make_encoder(folder, words=(), architecture="bert", seed=0, **settings):
     torch.manual_seed(seed)
     transformers.AutoModel.from_config(config).save_pretrained(folder)
     tokenizer.save_pretrained(folder)
+    return folder
+
+
+def make_generator(folder, words=(), architecture="t5", **settings):
+    """A T5 that knows `words` whole, and spells other ASCII words letter by letter."""
+    entries = ["<pad>", "</s>", "<unk>", "<extra_id_0>", "▁", "▁[", *string.printable[:94], "▁Task", "coreference"]
+    entries += ["▁" + word for word in [*string.digits, *sorted(words)]]
+    tokenizer = Tokenizer(models.Unigram([(entry, -1.0) for entry in dict.fromkeys(entries)], unk_id=2))
+    tokenizer.pre_tokenizer, tokenizer.decoder = pre_tokenizers.Metaspace(), decoders.Metaspace()
+    tokens = {"pad_token": "<pad>", "eos_token": "</s>", "unk_token": "<unk>"}
+    wrapped = transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer, **tokens)
+    shape = {"d_model": 64, "d_kv": 12, "d_ff": 64, "num_layers": 2, "num_heads": 4, "decoder_start_token_id": 0}
+    config = transformers.AutoConfig.for_model(architecture, vocab_size=len(wrapped), **shape | settings)
+    config.tokenizer_class = None
+    torch.manual_seed(0)
+    transformers.AutoModelForSeq2SeqLM.from_config(config).save_pretrained(folder)
+    wrapped.save_pretrained(folder)
     return folder
 
 

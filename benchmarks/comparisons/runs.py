@@ -22,17 +22,16 @@ from corefcli.config import (
     TrainingConfig,
 )
 from corefcli.document import Document, Mention
-from corefcli.meic.cache import EntityCache
-from corefcli.meic.engine import Stage
 from corefcli.meic.network import Network
 from corefcli.meic.objective import Example, learn_links, mention_loss
 from corefcli.meic.passages import Passage, cut_passages
-from corefcli.meic.resolver import Resolver
+from corefcli.meic.resolver import MeicResolver
 from corefcli.meic.torch_engine import TorchEngine
+from corefcli.resolving import Stage
 from corefcli.scoring import score_documents
 from corefcli.training.corpus import Corpus
 from corefcli.training.examples import build_examples
-from corefcli.training.trainer import Trainer
+from corefcli.training.meic_trainer import MeicTrainer
 
 EXTRACTOR_EPOCHS = 4
 CLUSTERER_LR = 3e-3
@@ -50,7 +49,7 @@ class Bench:
         self.examples = build_examples(corpus.train, splitter, window, TrainingConfig.segment_words)
 
         if not (path := folder / "states.safetensors").exists():
-            Trainer(network, [self.examples], TrainingConfig()).standardize()
+            MeicTrainer(network, [self.examples], TrainingConfig()).prepare()
             passages = [passage for example in self.examples for passage in example.passages]
             passages += [passage for each in self.dev for passage in cut_passages(each.sentences, splitter, window)]
             with torch.no_grad():
@@ -70,7 +69,7 @@ class Bench:
     def states(self, example: Example) -> Tensor:
         return torch.cat([self.encode(passage) for passage in example.passages])
 
-    def start(self, setting: Setting, seed: int, epochs: int) -> Trainer:
+    def start(self, setting: Setting, seed: int, epochs: int) -> MeicTrainer:
         base = self._base.config
         config = replace(
             base,
@@ -91,31 +90,31 @@ class Bench:
     def score(self, network: Network, eviction: str) -> float:
         return score_documents(zip(self.dev, self.predict(network, eviction), strict=True)).conll
 
-    def _resolver(self, network: Network, options: LinkOptions | None = None) -> Resolver:
-        return Resolver(TorchEngine(network, self.encode), options)
+    def _resolver(self, network: Network, options: LinkOptions | None = None) -> MeicResolver:
+        return MeicResolver(TorchEngine(network, self.encode), options)
 
 
-class _BenchTrainer(Trainer):
+class _BenchTrainer(MeicTrainer):
     def __init__(self, bench: Bench, network: Network, config: TrainingConfig) -> None:
         super().__init__(network, [bench.examples], config)
         self.bench = bench
 
 
 class _ExtractorTrainer(_BenchTrainer):
-    def learn(self, example: Example, stage: Stage) -> tuple[float, EntityCache]:
+    def learn(self, example: Example, stage: Stage) -> float:
         logits = self.network.extractor(self.network.dropout(self.bench.states(example)))
         loss = self.weight * mention_loss(*logits, example.words, example.entities)
         loss.backward()
-        return loss.item(), EntityCache(1, 2, None)
+        return loss.item()
 
 
 class _ClustererTrainer(_BenchTrainer):
-    def learn(self, example: Example, stage: Stage) -> tuple[float, EntityCache]:
+    def learn(self, example: Example, stage: Stage) -> float:
         links = learn_links(
             self.network, example, self.bench.states(example), example.entities, self.config, self.weight
         )
         torch.autograd.backward(links.projections, links.gradients)
-        return links.loss, links.cache
+        return links.loss
 
 
 def save(tensors: dict[str, Tensor], path: Path) -> None:

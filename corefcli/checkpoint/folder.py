@@ -6,11 +6,11 @@ from pathlib import Path
 
 from corefcli.checkpoint.files import damaged, parse_versioned, write_json
 from corefcli.checkpoint.migrations import migrate_model
-from corefcli.config import ModelConfig, from_json
+from corefcli.checkpoint.parsing import from_json
+from corefcli.config import System, SystemConfig
 from corefcli.errors import CorefError, ModelError, first_line
 
 FORMAT_VERSION = 2
-SYSTEM = "meic-dt"
 CONFIG = "config.json"
 WEIGHTS = "model.safetensors"
 BUNDLED = Path(__file__).parent.parent / "bundled"
@@ -44,7 +44,7 @@ def locate(model: str | None) -> Path:
     return folder
 
 
-def read_config(folder: Path, encoder: str | None = None) -> ModelConfig:
+def read_config(folder: Path, encoder: str | None = None) -> SystemConfig:
     """`encoder` says where the model's encoder is now, if it has moved."""
     path = folder / CONFIG
     if not path.is_file():
@@ -53,15 +53,15 @@ def read_config(folder: Path, encoder: str | None = None) -> ModelConfig:
         content = parse_versioned(path.read_bytes(), path, FORMAT_VERSION)
     except OSError as error:
         raise ModelError(f"cannot read {path}: {error.strerror}; check its permissions") from error
-    if (system := content.pop("system", None)) != SYSTEM:
+    if (system := content.get("system")) not in list(System):
         raise ModelError(f"{path} is for the unknown system {system!r}; upgrade corefcli")
     version = content.pop("format_version")
     try:
-        config = from_json(ModelConfig, migrate_model(content, version), "model")
+        config = from_json(SystemConfig, migrate_model(content, version), "model")
     except CorefError as error:
         raise damaged(path, error) from error
     return config.with_encoder_at(encoder)
 
 
-def write_config(folder: Path, config: ModelConfig) -> None:
-    write_json(folder / CONFIG, {"format_version": FORMAT_VERSION, "system": SYSTEM, **asdict(config)})
+def write_config(folder: Path, config: SystemConfig) -> None:
+    write_json(folder / CONFIG, {"format_version": FORMAT_VERSION, **asdict(config)})

@@ -7,6 +7,7 @@ def migrate_model(settings: Any, version: int) -> Any:
     """What is not a model's settings comes back as it is, to be reported as damaged."""
     if version < 2 and isinstance(settings, dict) and isinstance(settings.get("encoder"), dict):
         settings = {
+            "system": "meic-dt",
             "eviction": "saes",
             "condense": "irp",
             "classifier": "transformer",
@@ -29,7 +30,7 @@ def migrate_model(settings: Any, version: int) -> Any:
 def migrate_run(state: Any, version: int) -> Any:
     if version < 2 and isinstance(state, dict) and isinstance(state.get("training"), dict):
         added = {"average_epochs": 1, "train_eviction": None, "sampling_exponent": 1.0, "bfloat16": False}
-        training = {**added, **state["training"]}
+        training = {**added, "examples": 2000, "dev_examples": 70, **state["training"]}
         state = {"averaged": 0, **state, "model": migrate_model(state.get("model"), version), "training": training}
         if isinstance(results := state.get("results"), list):
             state["results"] = [

@@ -1,10 +1,10 @@
 """The options of the commands that run a model."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from corefcli.config import Backend, Condense, Device, Eviction
+from corefcli.config import Backend, Condense, Decoding, Device, Eviction
 
 Model = Annotated[
     str | None,
@@ -66,3 +66,20 @@ CondenseOption = Annotated[
 
 TAU1_HELP = "τ1: the most entities in the cache."
 TAU2_HELP = "τ2: the most mentions kept for each of them."
+
+WINDOW_SENTENCES_HELP = "The most sentences in a window."
+WINDOW_STEP_HELP = "How many sentences leave a full window."
+
+
+def _corefgen(flag: str, help: str) -> Any:
+    return typer.Option(
+        flag, case_sensitive=False, show_default="the model's", help=help, rich_help_panel="CorefGen only"
+    )
+
+
+DecodingOption = Annotated[
+    Decoding | None, _corefgen("--decoding", "constrained lets the model only copy words and write markers.")
+]
+Window = Annotated[int | None, _corefgen("--window", "The most pieces of text in a window.")]
+WindowSentences = Annotated[int | None, _corefgen("--window-sentences", WINDOW_SENTENCES_HELP)]
+WindowStep = Annotated[int | None, _corefgen("--window-step", WINDOW_STEP_HELP)]

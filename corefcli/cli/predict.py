@@ -11,12 +11,16 @@ from corefcli.cli.model_options import (
     BackendOption,
     CondenseOption,
     Dataset,
+    DecodingOption,
     DeviceOption,
     EncoderFolder,
     EvictionOption,
     GoldMentions,
     Model,
     Recall,
+    Window,
+    WindowSentences,
+    WindowStep,
     Zeros,
 )
 from corefcli.cli.options import Encoding, FromFormat, InputPath, OutputPath, Strict, ToFormat
@@ -52,6 +56,10 @@ def predict(
     target_format: ToFormat = None,
     encoding: Encoding = "utf-8",
     strict: Strict = False,
+    decoding: DecodingOption = None,
+    window: Window = None,
+    window_sentences: WindowSentences = None,
+    window_step: WindowStep = None,
 ) -> None:
     """Resolve coreference in plain text, CoNLL-2012, CorefUD or jsonlines.
 
@@ -61,23 +69,26 @@ def predict(
       corefcli predict novel.txt novel.jsonl
       echo "Ann saw her brother." | corefcli predict -
     """
-    options = LinkOptions(tau1, tau2, recall, threshold, eviction, condense)
+    options = LinkOptions(
+        tau1, tau2, recall, threshold, eviction, condense, decoding, window, window_sentences, window_step
+    )
 
     from tqdm import tqdm
 
     from corefcli.checkpoint.folder import locate, read_config
     from corefcli.formats import annotate
-    from corefcli.loading import load_engine
-    from corefcli.meic.resolver import Resolver
+    from corefcli.loading import load_resolvers
+    from corefcli.resolving import Watch
 
     folder = locate(model)
     config = read_config(folder, encoder)
+    options.applied_to(config)
 
     def resolve(texts: Iterable[Text]) -> Iterator[Iterable[Link]]:
-        engine = load_engine(folder, config, device, backend)
+        resolver = load_resolvers(folder, config, device, backend)(options)
         with tqdm(unit=" words", unit_scale=True, disable=None, leave=False, delay=1) as bar:
             on_disk = source != STANDARD_STREAM and (source.is_file() or source.is_dir())
-            yield from Resolver(engine, options, advance=bar.update).resolve(texts, read_ahead=on_disk)
+            yield from resolver.resolve(texts, on_disk, Watch(advance=bar.update))
 
     annotate(
         source,

@@ -6,7 +6,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import product
 from pathlib import Path
 from typing import Annotated
@@ -19,12 +19,16 @@ from corefcli.cli.model_options import (
     BackendOption,
     CondenseOption,
     Dataset,
+    DecodingOption,
     DeviceOption,
     EncoderFolder,
     EvictionOption,
     GoldMentions,
     Model,
     Recall,
+    Window,
+    WindowSentences,
+    WindowStep,
     Zeros,
 )
 from corefcli.cli.options import Encoding, FromFormat, InputPath
@@ -57,6 +61,10 @@ def profile(
     encoder: EncoderFolder = None,
     source_format: FromFormat = None,
     encoding: Encoding = "utf-8",
+    decoding: DecodingOption = None,
+    window: Window = None,
+    window_sentences: WindowSentences = None,
+    window_step: WindowStep = None,
 ) -> None:
     """Measure time, memory and the cache's work for each document.
 
@@ -72,13 +80,15 @@ def profile(
     from corefcli.profiling.sweep import Job, sweep_prediction, sweep_training
 
     limits = product(_numbers("--tau1", tau1), _numbers("--tau2", tau2))
-    sweep = [LinkOptions(*pair, recall, eviction=eviction, condense=condense) for pair in limits]
+    common = LinkOptions(None, None, recall, None, eviction, condense, decoding, window, window_sentences, window_step)
+    sweep = [replace(common, max_entities=entities, max_mentions=mentions) for entities, mentions in limits]
     if train and (plot or backend is Backend.ONNX):
         raise CorefError("--plot and --backend onnx are for prediction; leave them out with --train")
     if plot:
         check_plot(plot)
     folder = locate(model)
     config = read_config(folder, encoder)
+    sweep[0].applied_to(config)  # refuses the other system's options
     conventions = conventions_for(config, dataset, zeros)
 
     from tqdm import tqdm

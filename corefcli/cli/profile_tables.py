@@ -48,7 +48,8 @@ def print_profiles(outcome: Outcome, settings: Sequence[Setting], train: bool) -
 
 
 def _label(row: DocumentProfile) -> dict[str, str]:
-    return {"document": row.name if row.name.isprintable() else ascii(row.name), "τ1/τ2": f"{row.tau1}/{row.tau2}"}
+    limits = {"τ1/τ2": f"{row.tau1}/{row.tau2}"} if row.tau1 else {}
+    return {"document": row.name if row.name.isprintable() else ascii(row.name), **limits}
 
 
 def _costs(row: DocumentProfile | Setting) -> dict[str, str]:

@@ -28,7 +28,7 @@ class Gap(NamedTuple):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Prediction(Mention):
-    probability: float
+    probability: float | None
     text: str
     pronoun: bool
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from corefcli.config import ENGLISH, Conventions, ModelConfig
+from corefcli.config import ENGLISH, Conventions, SystemConfig
 from corefcli.errors import CorefError
 
 UNKNOWN_LANGUAGE = "und"
@@ -23,7 +23,7 @@ def default_conventions(file: str) -> Conventions:
     return Conventions()
 
 
-def conventions_for(config: ModelConfig, dataset: str | None = None, zeros: bool = True) -> ConventionsOf:
+def conventions_for(config: SystemConfig, dataset: str | None = None, zeros: bool = True) -> ConventionsOf:
     """Those of `dataset`, or else of the dataset in the file's name, or else what all of the model's have in common."""
     known = {each.name: each for each in config.datasets}
     if dataset is not None and dataset not in known:
@@ -33,7 +33,7 @@ def conventions_for(config: ModelConfig, dataset: str | None = None, zeros: bool
     general = Conventions(
         language=min(languages) if len(languages) == 1 else UNKNOWN_LANGUAGE,
         singletons=config.singletons,
-        zeros=bool(config.zero_relations),
+        zeros=any(each.zeros for each in config.datasets),
         abbreviations=tuple(word for each in config.datasets for word in each.abbreviations),
     )
 

@@ -38,7 +38,7 @@ def _prediction(link: Link, offset: int) -> Prediction:
         tuple(Span(start - offset, end - offset) for start, end in mention.parts),
         None if mention.head is None else mention.head - offset,
         mention.zero,
-        probability=float(link.probability),
+        probability=link.probability and float(link.probability),
         text=link.text,
         pronoun=bool(link.pronoun),
     )

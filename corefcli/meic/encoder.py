@@ -1,18 +1,17 @@
 """The text encoder: a pretrained Transformer, cut to its first layers and partly frozen or adapted."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import Self
 
 import torch
 from torch import Tensor, nn
-from transformers.pytorch_utils import Conv1D
 
 from corefcli.config import EncoderConfig
-from corefcli.errors import CorefError, ModelError
+from corefcli.errors import CorefError
 from corefcli.meic.pieces import PieceSplitter
-from corefcli.meic.pretrained import load_pretrained
-from corefcli.precision import mixed_precision
+from corefcli.neural.adapters import add_adapters
+from corefcli.neural.devices import mixed_precision
+from corefcli.neural.pretrained import load_pretrained
 
 _SPREAD = 0.5  # of each standardized channel
 
@@ -20,12 +19,7 @@ _SPREAD = 0.5  # of each standardized channel
 class Encoder(nn.Module):
     def __init__(self, config: EncoderConfig) -> None:
         super().__init__()
-        pretrained = load_pretrained(config.name, config.revision)
-        if config.fingerprint not in (None, pretrained.fingerprint):
-            raise ModelError(
-                f"{config.name} is not the encoder that this model was trained with; "
-                "pass the one named in the model's config.json with --encoder"
-            )
+        pretrained, config = load_pretrained(config)
         self.model = pretrained.model
         self.splitter = PieceSplitter(pretrained.tokenizer)
         self.width: int = self.model.config.hidden_size
@@ -43,12 +37,7 @@ class Encoder(nn.Module):
             2 * len(layers) // 5 if config.frozen_layers is None else min(config.frozen_layers, len(layers))
         )
         self.config = replace(
-            config,
-            name=config.name if pretrained.revision else str(Path(config.name).resolve()),
-            frozen_layers=self.frozen_layers,
-            window=min(config.window, pretrained.max_pieces),
-            revision=pretrained.revision,
-            fingerprint=pretrained.fingerprint,
+            config, frozen_layers=self.frozen_layers, window=min(config.window, pretrained.max_pieces)
         )
         self._choose_trained_weights()
         self.mixed_layers = list(range(len(layers), 0, -2))[: config.mixed_layers]  # counted from 1
@@ -70,25 +59,10 @@ class Encoder(nn.Module):
 
     def _choose_trained_weights(self) -> None:
         self.model.requires_grad_(False)
-        rank = self.config.lora_rank
-        if not rank:
-            self._tuned.requires_grad_(True)
-            return
-        import peft  # slow to import
-
-        linear = {module for module in self._tuned.modules() if isinstance(module, nn.Linear | Conv1D)}
-        if targets := [name for name, module in self.model.named_modules() if module in linear]:
-            adapters = peft.LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=targets)
-            peft.inject_adapter_in_model(adapters, self.model)
-
-    def merge_adapters(self) -> None:
-        """Add the adapters into the pretrained weights, which gives the same states sooner. It ends training."""
         if self.config.lora_rank:
-            from peft.tuners.lora import LoraLayer
-
-            for module in self.modules():
-                if isinstance(module, LoraLayer) and not module.merged:
-                    module.merge()
+            add_adapters(self.model, self._tuned.modules(), self.config.lora_rank)
+        else:
+            self._tuned.requires_grad_(True)
 
     def train(self, mode: bool = True) -> Self:
         """Dropout acts only in the layers that learn. Under adapters it spares attention, where it is slowest."""

@@ -1,7 +1,6 @@
 """What the resolver needs of a model. Arrays go in and out as NumPy's, so the resolver itself needs no PyTorch."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -13,10 +12,6 @@ from corefcli.meic.pieces import PieceSplitter
 
 # Vectors that stay with the engine, on its device. The resolver only takes and assigns rows of them.
 Vectors = Any
-
-
-# Wraps a named piece of work, so that a profiler can measure it.
-Stage = Callable[[str], AbstractContextManager[object]]
 
 
 class Encoded(NamedTuple):

@@ -15,9 +15,12 @@ from corefcli.meic.encoder import Encoder
 from corefcli.meic.extractor import MentionEmbedder, MentionExtractor
 from corefcli.meic.linear import LinearClassifier
 from corefcli.meic.passages import Passage, Window
+from corefcli.neural.trainable import Trainable
 
 
-class Network(nn.Module):
+class Network(Trainable):
+    config: ModelConfig
+
     def __init__(self, config: ModelConfig, encoder: Encoder | None = None) -> None:
         super().__init__()
         self.encoder = encoder or Encoder(config.encoder)
@@ -31,15 +34,7 @@ class Network(nn.Module):
         self.clusterer = (LinearClassifier if config.classifier is Classifier.LINEAR else Clusterer)(config, width)
         self.eval()
 
-    @property
-    def device(self) -> torch.device:
-        return self.extractor.bilinear.weight.device
-
-    def trained_weights(self) -> dict[str, nn.Parameter]:
-        return {name: weight for name, weight in self.named_parameters() if weight.requires_grad}
-
     def stored_tensors(self) -> dict[str, Tensor]:
-        """What training changes, and so what a model folder stores."""
         return {**self.trained_weights(), **dict(self.encoder.named_buffers("encoder", recurse=False))}
 
     def tensor(self, array: np.ndarray) -> Tensor:

@@ -14,7 +14,6 @@ from corefcli.config import Classifier, Loss, ModelConfig, TrainEviction, Traini
 from corefcli.meic.cache import EntityCache
 from corefcli.meic.condense import CONDENSERS
 from corefcli.meic.dialogue import Role, arrange
-from corefcli.meic.engine import Stage
 from corefcli.meic.eviction import IN_TRAINING
 from corefcli.meic.history import CHUNK_PAIRS, Chunk, replay
 from corefcli.meic.linear import running_means
@@ -30,6 +29,7 @@ from corefcli.meic.spans import (
     threshold_for,
 )
 from corefcli.meic.traits import Lexicon, describe
+from corefcli.resolving import Stage
 
 
 @dataclass(frozen=True)

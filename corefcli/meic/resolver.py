@@ -1,58 +1,34 @@
 """Prediction: sentences go in, and mentions come out with their entities, a passage at a time."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import nullcontext
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import TypeVar
 
 import numpy as np
 
-from corefcli.config import Conventions, LinkOptions
-from corefcli.document import Document, Entity, Link, Mention, Span, Text
-from corefcli.meic.engine import Encoded, Engine, Stage
+from corefcli.config import LinkOptions
+from corefcli.document import Link, Mention, Span, Text
+from corefcli.meic.engine import Encoded, Engine
 from corefcli.meic.linker import Linker
 from corefcli.meic.passages import Passage, Word, cut_passages
 from corefcli.meic.spans import Site, choose_spans, choose_zeros, reading_order, threshold_for
-
-STAGES = ("tokenize", "encode", "extract", "cluster")
+from corefcli.resolving import UNWATCHED, Resolver, Stage, Watch
 
 T = TypeVar("T")
 
 
-class Resolver:
-    """`stage` wraps each piece of work, by its name in `STAGES`. `advance` is told how many more words are done."""
+class MeicResolver(Resolver):
+    stages = ("tokenize", "encode", "extract", "cluster")
 
-    def __init__(
-        self,
-        engine: Engine,
-        options: LinkOptions | None = None,
-        stage: Stage = nullcontext,
-        advance: Callable[[int], object] = lambda words: None,
-    ) -> None:
+    def __init__(self, engine: Engine, options: LinkOptions | None = None) -> None:
         self.engine = engine
         self.options = options or LinkOptions()
-        self.stage = stage
-        self.advance = advance
+        self.config, self.backend, self.device = engine.config, engine.backend, engine.device
 
-    def annotate(
-        self, document: Document, mentions: Iterable[Mention] | None = None, conventions: Conventions | None = None
-    ) -> Document:
-        """A whole document. Predicted zeros stay on their parents."""
-        followed = conventions or Conventions(singletons=self.engine.config.singletons)
-        text = Text(document.sentences, mentions, followed.singletons, followed.zeros)
-        entities: dict[int, list[Mention]] = {}
-        for link in chain.from_iterable(self.resolve([text])):
-            entities.setdefault(link.entity, []).append(link.mention)
-        return document.with_entities(
-            Entity(tuple(own)) for own in entities.values() if text.singletons or len(own) > 1
-        )
-
-    def resolve(self, texts: Iterable[Text], read_ahead: bool = False) -> Iterator["Resolution"]:
-        """One resolution for each text, each to be exhausted before the next is taken.
-
-        `read_ahead` lets the engine start on later texts, which is faster. In a pipe it would hold results back.
-        """
+    def resolve(
+        self, texts: Iterable[Text], read_ahead: bool = False, watch: Watch = UNWATCHED
+    ) -> Iterator["Resolution"]:
         begun: deque[Text] = deque()
 
         def passages() -> Iterator[Passage | None]:
@@ -61,26 +37,28 @@ class Resolver:
                 yield from cut_passages(text.sentences, self.engine.splitter, self.engine.config.encoder.window)
                 yield None
 
-        encoded = self._timed("encode", self.engine.encode(self._timed("tokenize", passages()), read_ahead))
+        cut = _timed(watch.stage, "tokenize", passages())
+        encoded = _timed(watch.stage, "encode", self.engine.encode(cut, read_ahead))
         for first in encoded:
             own = iter(lambda: next(encoded), None)
-            yield Resolution(self, () if first is None else chain([first], own), begun.popleft())
+            yield Resolution(self, () if first is None else chain([first], own), begun.popleft(), watch)
 
-    def _timed(self, name: str, items: Iterator[T]) -> Iterator[T]:
-        while True:
-            with self.stage(name):
-                try:
-                    item = next(items)
-                except StopIteration:
-                    return
-            yield item
+
+def _timed(stage: Stage, name: str, items: Iterator[T]) -> Iterator[T]:
+    while True:
+        with stage(name):
+            try:
+                item = next(items)
+            except StopIteration:
+                return
+        yield item
 
 
 class Resolution:
     """One document's links. The mentions are found, unless the text gives them."""
 
-    def __init__(self, resolver: Resolver, encoded: Iterable[Encoded], text: Text) -> None:
-        self._resolver = resolver
+    def __init__(self, resolver: MeicResolver, encoded: Iterable[Encoded], text: Text, watch: Watch) -> None:
+        self._watch = watch
         self._engine = resolver.engine
         self._encoded = encoded
         self._text = text
@@ -91,7 +69,7 @@ class Resolution:
         waiting = None if given is None else deque(_in_reading_order(given))
         mentions: list[Mention] = []
         for offset, ready, words, states in self._stretches():
-            with self._resolver.stage("extract"):
+            with self._watch.stage("extract"):
                 if waiting is None:
                     mentions = self._extract(offset, ready, words, states, mentions)
                 else:
@@ -99,9 +77,9 @@ class Resolution:
                     while waiting and waiting[0].span.start < offset + ready:
                         mentions.append(waiting.popleft())
             fresh = [mention for mention in mentions if mention.span.start >= offset]
-            with self._resolver.stage("cluster"):
+            with self._watch.stage("cluster"):
                 links = self.linker.link(fresh, offset, words, states) if fresh else []
-            self._resolver.advance(ready)
+            self._watch.advance(ready)
             yield from links
 
     def _stretches(self) -> Iterator[tuple[int, int, list[Word], np.ndarray]]:

@@ -6,29 +6,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from corefcli.config import Device
-from corefcli.errors import CorefError
 from corefcli.meic.engine import Encoded
 from corefcli.meic.network import Network
 from corefcli.meic.pairs import Pairs
 from corefcli.meic.passages import Passage
 
 _GPU_BATCH = 16
-
-
-def choose_device(device: Device) -> torch.device:
-    available = {
-        Device.CUDA: torch.cuda.is_available(),
-        Device.MPS: torch.backends.mps.is_available(),
-        Device.CPU: True,
-    }
-    if device is Device.AUTO:
-        device = next(kind for kind, present in available.items() if present)
-    if not available[device]:
-        raise CorefError(
-            f"--device {device} was asked for, but PyTorch {torch.__version__} finds no such GPU; use --device cpu"
-        )
-    return torch.device(device.value)
 
 
 def _batches(passages: Iterable[Passage | None], size: int, across: bool) -> Iterator[list[Passage | None]]:

@@ -40,7 +40,7 @@ def draw(path: Path, lines: Sequence[tuple[DocumentProfile, Sequence[Sample]]]) 
         panel.set_ylim(0, panel.get_ylim()[1] * 1.1)
     panels[-1].set_xlabel("words read")
     if 0 < len(lines) <= _MOST_LABELS:
-        labels = [f"τ = {profile.tau1}/{profile.tau2}: {profile.name[:60]}" for profile, _ in lines]
+        labels = [f"τ = {own.tau1}/{own.tau2}: " * bool(own.tau1) + own.name[:60] for own, _ in lines]
         for text in panels[0].legend(labels, loc="lower right").get_texts():
             text.set_parse_math(False)
     with replacing(path) as partial:

@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from corefcli.meic.cache import EntityCache
 from corefcli.profiling.meter import Memory
 
 
 @dataclass(frozen=True)
 class DocumentProfile:
     name: str
-    tau1: int
-    tau2: int
+    tau1: int | None  # None for CorefGen, which has no cache
+    tau2: int | None
     words: int
     mentions: int
     entities: int
@@ -21,6 +22,13 @@ class DocumentProfile:
     recalls: int
     seconds: dict[str, float]  # by stage, and "total"
     memory: Memory
+
+
+def cache_work(caches: Sequence[EntityCache]) -> dict[str, Any]:
+    """Those fields of a `DocumentProfile`."""
+    counts = {name: sum(getattr(cache, name) for cache in caches) for name in ("evictions", "condensations", "recalls")}
+    limits = (caches[0].max_entities, caches[0].max_mentions) if caches else (None, None)
+    return {"tau1": limits[0], "tau2": limits[1], **counts}
 
 
 class Sample(NamedTuple):
@@ -36,8 +44,8 @@ class Sample(NamedTuple):
 class Setting:
     """The means over all documents at one τ1 and τ2, like a row of the paper's Table 3."""
 
-    tau1: int
-    tau2: int
+    tau1: int | None
+    tau2: int | None
     evictions: float
     condensations: float
     seconds: dict[str, float]
@@ -45,7 +53,7 @@ class Setting:
 
 
 def summarise(profiles: Sequence[DocumentProfile]) -> list[Setting]:
-    groups: dict[tuple[int, int], list[DocumentProfile]] = {}
+    groups: dict[tuple[int | None, int | None], list[DocumentProfile]] = {}
     for profile in profiles:
         groups.setdefault((profile.tau1, profile.tau2), []).append(profile)
     return [

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from corefcli.config import Backend, Device, LinkOptions, ModelConfig
+from corefcli.config import Backend, Device, LinkOptions, SystemConfig
 from corefcli.document import Format
 from corefcli.errors import InputError
 from corefcli.formats import read_documents, read_texts
 from corefcli.formats.conventions import ConventionsOf
-from corefcli.loading import load_engine
+from corefcli.loading import load_resolvers
 from corefcli.profiling.prediction import profile_prediction
 from corefcli.profiling.report import DocumentProfile, Sample
 
@@ -21,7 +21,7 @@ class Job:
     format: Format | None
     encoding: str
     folder: Path
-    config: ModelConfig
+    config: SystemConfig
     device: Device
     settings: Sequence[LinkOptions]
     advance: Callable[[int], object]  # told how many more words are done
@@ -37,13 +37,14 @@ class Outcome:
 
 def sweep_prediction(job: Job, backend: Backend | None, gold_mentions: bool, conventions: ConventionsOf) -> Outcome:
     outcome = Outcome()
-    engine = cache(lambda: load_engine(job.folder, job.config, job.device, backend))  # once the input has opened
+    load = cache(lambda: load_resolvers(job.folder, job.config, job.device, backend))  # once the input has opened
     for options in job.settings:
         for name, text in read_texts(
             job.source, format=job.format, encoding=job.encoding, gold_mentions=gold_mentions, conventions=conventions
         ):
-            profile, samples = profile_prediction(engine(), options, name, text, job.advance)
-            outcome.backend, outcome.device = engine().backend, engine().device
+            resolver = load()(options)
+            profile, samples = profile_prediction(resolver, name, text, job.advance)
+            outcome.backend, outcome.device = resolver.backend, resolver.device
             outcome.documents.append(profile)
             outcome.samples.append(samples)
     return outcome
@@ -54,12 +55,11 @@ def sweep_training(job: Job) -> Outcome:
     if not any(document.entities for document in documents):
         raise InputError(str(job.source), None, "has no coreference annotation, which --train needs")
 
-    from corefcli.checkpoint.model import load_network
-    from corefcli.meic.torch_engine import choose_device
-    from corefcli.profiling.training import profile_training
+    from corefcli.neural.devices import choose_device
+    from corefcli.profiling.training import load_for_training, profile_training
 
     device = choose_device(job.device)
-    network = load_network(job.folder, job.config).to(device)
+    network = load_for_training(job.folder, job.config).to(device)
     outcome = Outcome(Backend.TORCH, device.type)
     for options in job.settings:
         for document in documents:

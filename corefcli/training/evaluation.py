@@ -1,14 +1,20 @@
 """Scoring a model on a dataset's dev documents, as a shared task would."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from corefcli.config import Conventions
 from corefcli.document import Document
 from corefcli.formats.corefud.heads import with_heads
 from corefcli.formats.zeros import insert_empty_nodes, remove_empty_nodes
-from corefcli.meic.resolver import Resolver
+from corefcli.resolving import Resolver
 from corefcli.scoring import Match, Scores, Settings, score_documents
 from corefcli.training.survey import is_tagged
+
+
+class DevSet(NamedTuple):
+    documents: Sequence[Document]
+    conventions: Conventions
 
 
 def evaluate(resolver: Resolver, documents: Sequence[Document], conventions: Conventions) -> Scores:

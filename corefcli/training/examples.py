@@ -1,4 +1,4 @@
-"""Documents to training examples."""
+"""Documents to MEIC-DT's training examples."""
 
 import logging
 from collections import Counter
@@ -50,9 +50,13 @@ def build_examples(
             add(remove_empty_nodes(document), Counter())
     if count := sum(len(m.parts) > 1 for document in documents for e in document.entities for m in e.mentions):
         logger.info("Discontinuous mentions, each learnt by the part with its head: %d.", count)
+    report_skipped(skipped)
+    return examples
+
+
+def report_skipped(skipped: Counter[str]) -> None:
     if skipped.total():
         logger.warning("training skips mentions: %s", ", ".join(f"{n} {why}" for why, n in skipped.items() if n))
-    return examples
 
 
 def _sites(document: Document, zero_relations: Collection[str], skipped: Counter[str]) -> dict[Site, int]:

@@ -5,48 +5,62 @@ from collections.abc import Mapping
 from dataclasses import asdict, fields, replace
 from typing import Any
 
-from corefcli.config import ENGLISH, MULTILINGUAL_ENCODER, RECIPES, EncoderConfig, ModelConfig, Recipe, TrainingConfig
+from corefcli.config import ENGLISH, ModelConfig, Recipe, System, SystemConfig, TrainingConfig, flag_of
 from corefcli.errors import CorefError
 from corefcli.training.corpus import Corpus
+from corefcli.training.recipes import MULTILINGUAL_ENCODER, recipe_for
 from corefcli.training.survey import adapt
 
 # Only the options that the user gave, by the names of the fields that they set.
 Options = Mapping[str, Any]
 
-_FLAGS = {"frozen_layers": "freeze-layers", "max_entities": "tau1", "max_mentions": "tau2"}
 _MAY_CHANGE = ("epochs", "max_steps", "patience")
+# The training settings that only the other system has a use for.
+_FOREIGN = {
+    System.MEIC_DT: {"examples", "dev_examples"},
+    System.COREFGEN: {"encoder_lr", "head_epochs", "segment_words", "train_eviction", "sampling_exponent"},
+}
 
 
-def _those_of(kind: type, options: Options) -> dict[str, Any]:
-    return {field.name: options[field.name] for field in fields(kind) if field.name in options}
+def _those_of(settings: Any, options: Options) -> dict[str, Any]:
+    return {field.name: options[field.name] for field in fields(settings) if field.name in options}
 
 
-def configure(options: Options) -> tuple[ModelConfig, TrainingConfig]:
+def _check_apply(options: Options, model: SystemConfig, training: TrainingConfig) -> None:
+    known = {"recipe", "language", *vars(model), *vars(model.encoder), *vars(training)} - _FOREIGN[model.system]
+    if foreign := options.keys() - known:
+        raise CorefError(f"{flag_of(min(foreign))} does not apply to --system {model.system}; leave it out")
+
+
+def configure(options: Options) -> tuple[SystemConfig, TrainingConfig]:
     if not re.fullmatch(r"[a-z]{2,3}", options.get("language", ENGLISH)):
         raise CorefError(f"--language takes a code such as en or es, not {options['language']!r}")
-    model, training = RECIPES[options.get("recipe", Recipe.DEFAULT)]
+    model, training = recipe_for(options.get("system", System.MEIC_DT), options.get("recipe", Recipe.DEFAULT))
+    _check_apply(options, model, training)
+    if "prefix_tokens" in options and options.get("lora_rank"):
+        raise CorefError("--lora-rank learns adapters in place of a prefix; leave out --prefix-tokens")
     encoder = model.encoder
-    if options.get("name", encoder.name) != encoder.name:
-        encoder = replace(encoder, layers=None)  # the recipe's cut was chosen for its own encoder
-    encoder = replace(encoder, **_those_of(EncoderConfig, options))
-    return (
-        replace(model, encoder=encoder, **_those_of(ModelConfig, options)),
-        replace(training, **_those_of(TrainingConfig, options)),
+    if isinstance(model, ModelConfig) and options.get("name", encoder.name) != encoder.name:
+        encoder = replace(model.encoder, layers=None)  # the recipe's cut was chosen for its own encoder
+    encoder = replace(encoder, **_those_of(encoder, options))
+    return replace(model, encoder=encoder, **_those_of(model, options)), replace(
+        training, **_those_of(training, options)
     )
 
 
-def fit_to_data(model: ModelConfig, datasets: Mapping[str, Corpus], options: Options) -> ModelConfig:
+def fit_to_data(model: SystemConfig, datasets: Mapping[str, Corpus], options: Options) -> SystemConfig:
     is_default = options.get("recipe", Recipe.DEFAULT) is Recipe.DEFAULT
     model = adapt(model, datasets, options.get("language"), longer_spans=is_default)
-    if "name" in options or all(each.language == ENGLISH for each in model.datasets):
+    if "name" in options or model.system is System.COREFGEN or all(each.language == ENGLISH for each in model.datasets):
         return model
     return replace(model, encoder=replace(model.encoder, name=MULTILINGUAL_ENCODER))
 
 
 def reconfigure(
-    options: Options, earlier: Options, model: ModelConfig, training: TrainingConfig
-) -> tuple[ModelConfig, TrainingConfig]:
+    options: Options, earlier: Options, model: SystemConfig, training: TrainingConfig
+) -> tuple[SystemConfig, TrainingConfig]:
     """A resumed run's settings. Options need not be repeated, and may only change when to stop or move the encoder."""
+    _check_apply(options, model, training)
     settings = {
         "recipe": Recipe.DEFAULT,
         "language": None,
@@ -57,9 +71,9 @@ def reconfigure(
     }
     for key, value in options.items():
         if value not in (settings[key], earlier.get(key)) and key not in ("name", *_MAY_CHANGE):
-            flag = _FLAGS.get(key, key.replace("_", "-"))
+            flag = flag_of(key)
             raise CorefError(
-                f"--{flag} is {value}, but the run to resume has {settings[key]}; leave it out, or use a new --out"
+                f"{flag} is {value}, but the run to resume has {settings[key]}; leave it out, or use a new --out"
             )
     changes = {key: options[key] for key in _MAY_CHANGE if key in options}
     return model.with_encoder_at(options.get("name")), replace(training, **changes)

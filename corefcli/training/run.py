@@ -13,18 +13,13 @@ import torch
 from corefcli import __version__
 from corefcli.checkpoint.files import write_json
 from corefcli.checkpoint.model import save_network
-from corefcli.config import Conventions
 from corefcli.errors import CorefError
-from corefcli.meic.network import Network
-from corefcli.meic.resolver import Resolver
-from corefcli.meic.torch_engine import TorchEngine
 from corefcli.training.averaging import WeightAverage
 from corefcli.training.corpus import Corpus, digest
-from corefcli.training.evaluation import evaluate
-from corefcli.training.examples import build_examples
 from corefcli.training.options import Options
 from corefcli.training.state import Checkpoint, DatasetResult, EpochResult, RunState, write_checkpoint
-from corefcli.training.trainer import Trainer
+from corefcli.training.systems import conventions_of, new_trainer
+from corefcli.training.team import Team
 from corefcli.training.workspace import CHECKPOINT, LOG, clear_folder
 
 CHECKPOINT_SECONDS = 120
@@ -43,31 +38,29 @@ class Run:
         corpora: Sequence[Corpus],
         state: RunState,
         options: Options,
-        device: torch.device,
+        team: Team,
         checkpoint: Checkpoint | None = None,
     ) -> None:
         if state.corpus_digest != digest(corpora):
             raise CorefError(f"the run in {folder} began on other data; give the same --data and --dev, or a new --out")
-        if device.type == "cuda":  # or a resumed run would drift from an unbroken one
+        if team.device.type == "cuda":  # or a resumed run would drift from an unbroken one
             os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
             torch.use_deterministic_algorithms(True, warn_only=True)
-        torch.manual_seed(state.training.seed)
-        network = Network(state.model).to(device)
+        if not team.agree(state.step) or not team.agree(int(state.corpus_digest[:8], 16)):
+            raise CorefError("the processes have different data or checkpoints; give all the same --data and --out")
+        self.team = team
+        self.trainer = new_trainer(state.model, corpora, state.training, team.device)
+        network = self.trainer.network
         self.state = replace(state, model=network.config)
-        config, splitter = network.config, network.encoder.splitter
-        self.datasets = list(zip(corpora, config.datasets or [Conventions(singletons=config.singletons)], strict=True))
-        limits = config.encoder.window, state.training.segment_words
-        examples = [
-            build_examples(corpus.train, splitter, *limits, own.singletons, config.zero_relations if own.zeros else ())
-            for corpus, own in self.datasets
-        ]
-        self.trainer = Trainer(network, examples, state.training)
+        self.datasets = list(zip(corpora, conventions_of(network.config), strict=True))
         self._average = WeightAverage(network.trained_weights(), checkpoint.sums if checkpoint else {}, state.averaged)
         self._folder, self._options = folder, options
         if checkpoint is None:
-            self.trainer.standardize()
-            clear_folder(folder)
-            self._save_checkpoint()
+            self.trainer.prepare()
+            team.follow_first(network.stored_tensors().values())
+            if not team.rank:
+                clear_folder(folder)
+                self._save_checkpoint()
         else:
             checkpoint.restore(network.stored_tensors(), self.trainer.optimizer)
         self._saved_at = time.monotonic()
@@ -80,10 +73,13 @@ class Run:
         return sum(result.step > since for result in results) >= self.state.training.patience
 
     def steps(self) -> Iterator[Progress]:
-        trainer = self.trainer
-        while self.state.step < trainer.total_steps and not self.out_of_patience:
-            loss = trainer.take_step(self.state.step).loss
+        """Only the first process of a team has results, and so progress to tell."""
+        trainer, team = self.trainer, self.team
+        while not team.total(self.out_of_patience and not team.rank) and self.state.step < trainer.total_steps:
+            loss = trainer.take_step(self.state.step, team=team)
             state = self.state = replace(self.state, step=self.state.step + 1, loss_sum=self.state.loss_sum + loss)
+            if team.rank:
+                continue
             mean_loss = state.loss_sum / (state.step - (state.results[-1].step if state.results else 0))
             result = None
             if state.step % trainer.epoch_steps == 0 or state.step == trainer.total_steps:
@@ -110,8 +106,7 @@ class Run:
 
     def _try(self, epoch: int, loss: float, averaged: int, best: EpochResult | None) -> EpochResult:
         """Score the weights as they are, and store them if they beat `best`."""
-        resolver = Resolver(TorchEngine(self.trainer.network, self.trainer.encode))
-        scores = [(own, evaluate(resolver, corpus.dev, own)) for corpus, own in self.datasets]
+        scores = list(zip((own for _, own in self.datasets), self.trainer.evaluate(), strict=True))
         conll = fmean(s.conll for _, s in scores)
         if best is None or conll > best.conll:
             save_network(self._folder, self.trainer.network)

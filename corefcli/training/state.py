@@ -10,8 +10,9 @@ from torch import Tensor
 
 from corefcli.checkpoint.files import damaged
 from corefcli.checkpoint.migrations import migrate_run
+from corefcli.checkpoint.parsing import from_json
 from corefcli.checkpoint.tensors import assign, read_tensors, write_tensors
-from corefcli.config import ModelConfig, TrainingConfig, from_json
+from corefcli.config import SystemConfig, TrainingConfig
 from corefcli.errors import CorefError
 
 FORMAT_VERSION = 2
@@ -43,7 +44,7 @@ class EpochResult:
 
 @dataclass(frozen=True)
 class RunState:
-    model: ModelConfig
+    model: SystemConfig
     training: TrainingConfig
     corpus_digest: str
     step: int = 0  # how many are done

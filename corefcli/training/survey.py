@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from corefcli.config import ENGLISH, ENGLISH_PRONOUN_CLASSES, ENGLISH_PRONOUNS, Conventions, ModelConfig
+from corefcli.config import ENGLISH, ENGLISH_PRONOUN_CLASSES, ENGLISH_PRONOUNS, Conventions, ModelConfig, SystemConfig
 from corefcli.document import Document, Pronoun, Sentence
 from corefcli.formats.conventions import UNKNOWN_LANGUAGE
 from corefcli.formats.zeros import remove_empty_nodes
@@ -24,13 +24,16 @@ _COVERED_SHARE, _MOST_SPAN_WORDS = 0.995, 80
 _LEAST_ENTITIES = 4  # that an untagged word must stand for to count as a pronoun
 
 
-def adapt(model: ModelConfig, datasets: Mapping[str, Corpus], language: str | None, longer_spans: bool) -> ModelConfig:
+def adapt(
+    model: SystemConfig, datasets: Mapping[str, Corpus], language: str | None, longer_spans: bool
+) -> SystemConfig:
     """`language` overrides what the datasets' names and words show."""
     conventions = []
     relations: Counter[str] = Counter()
     pronouns: dict[str, int] = {}
     for name, corpus in datasets.items():
-        zeros = _zero_relations(corpus.train)
+        # CorefGen reads empty nodes as words, and predicts none.
+        zeros = _zero_relations(corpus.train if isinstance(model, ModelConfig) else ())
         relations += zeros
         code = language or _language(name, corpus.train)
         abbreviations = () if code == ENGLISH else _abbreviations(corpus.train)
@@ -39,13 +42,18 @@ def adapt(model: ModelConfig, datasets: Mapping[str, Corpus], language: str | No
     documents = [document for corpus in datasets.values() for document in corpus.train]
     plain_english = [each.language == ENGLISH and not is_tagged(datasets[each.name].train) for each in conventions]
     listed, classes = (ENGLISH_PRONOUNS, ENGLISH_PRONOUN_CLASSES) if any(plain_english) else ((), ((),) * 7)
-    return replace(
+    model = replace(
         model,
         singletons=all(each.singletons for each in conventions),
         datasets=tuple(conventions),
+        pronouns=(*listed, *sorted(pronouns.keys() - listed)),
+    )
+    if not isinstance(model, ModelConfig):
+        return model
+    return replace(
+        model,
         zero_relations=tuple(sorted(relation for relation, _ in relations.most_common(_MOST_RELATIONS))),
         pronoun_tags=is_tagged(documents),
-        pronouns=(*listed, *sorted(pronouns.keys() - listed)),
         pronoun_classes=tuple(
             (*own, *sorted(word for word, found in pronouns.items() if found == kind and word not in own))
             for kind, own in enumerate(classes, 1)

@@ -5,7 +5,7 @@ import huggingface_hub
 import pytest
 from safetensors.torch import load_file, save_file
 
-from corefcli.meic import pretrained
+from corefcli.neural import pretrained
 from tests.tiny import make_encoder
 
 WEIGHT = "clusterer.classifier.0.bias"

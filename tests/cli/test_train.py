@@ -14,7 +14,7 @@ from safetensors.torch import load_file
 
 from corefcli.config import Loss, Optimizer, Recipe
 from corefcli.formats import read_documents
-from corefcli.training import run
+from corefcli.training import meic_trainer, run
 from corefcli.training.options import configure
 from tests.tiny import clusters
 
@@ -66,7 +66,7 @@ def test_the_mean_of_the_last_epochs_is_kept_if_it_is_best(cli, command, tmp_pat
         seen.append(resolver.engine.network.extractor.bilinear.bias.detach().clone())
         return SimpleNamespace(conll=len(seen), metrics=defaultdict(lambda: SimpleNamespace(f1=0.0)))
 
-    monkeypatch.setattr(run, "evaluate", rising)
+    monkeypatch.setattr(meic_trainer, "evaluate", rising)
     assert "the mean of the last 3 epochs" in cli(*command(tmp_path, "--epochs", 5, "--average-epochs", 3)).err
     model, latest = (load_file(tmp_path / f"{name}.safetensors") for name in ("model", "checkpoint"))
     assert torch.equal(model["extractor.bilinear.bias"], sum(seen[2:5]) / 3)

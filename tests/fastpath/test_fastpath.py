@@ -13,7 +13,7 @@ from corefcli.document import Text
 from corefcli.fastpath import export, store
 from corefcli.formats import read_documents
 from corefcli.loading import load_engine
-from corefcli.meic.resolver import Resolver
+from corefcli.meic.resolver import MeicResolver
 from tests.tiny import SHAPE, make_encoder
 
 
@@ -34,7 +34,7 @@ def own_cache(engine, model, tmp_path, monkeypatch):
 def test_both_backends_give_the_same_links(engine, model, stories):
     texts = [Text(document.sentences) for document in read_documents(stories)]
     fast, exact = (
-        [link for found in Resolver(each).resolve(texts) for link in found]
+        [link for found in MeicResolver(each).resolve(texts) for link in found]
         for each in (engine, load_engine(model, read_config(model), Device.CPU, Backend.TORCH))
     )
     assert [link[:2] for link in fast] == [link[:2] for link in exact]
@@ -44,13 +44,13 @@ def test_both_backends_give_the_same_links(engine, model, stories):
 @pytest.mark.parametrize("read_ahead", [False, True])
 def test_a_result_does_not_depend_on_neighbours(engine, stories, read_ahead):
     texts = [Text(document.sentences * times) for document in read_documents(stories) for times in (4, 0, 1)]
-    together = [list(found) for found in Resolver(engine).resolve(texts, read_ahead)]
-    assert together == [list(found) for text in texts for found in Resolver(engine).resolve([text])]
+    together = [list(found) for found in MeicResolver(engine).resolve(texts, read_ahead)]
+    assert together == [list(found) for text in texts for found in MeicResolver(engine).resolve([text])]
 
 
 def test_it_reads_nothing_of_the_next_document_early(engine, stories):
     texts = iter([Text(document.sentences) for document in read_documents(stories)])
-    resolutions = Resolver(engine).resolve(texts)
+    resolutions = MeicResolver(engine).resolve(texts)
     list(next(resolutions))
     assert len(list(texts)) == 2
 

@@ -5,8 +5,9 @@ from corefcli.config import EncoderConfig, ModelConfig, TrainingConfig
 from corefcli.errors import CorefError
 from corefcli.formats import read_documents
 from corefcli.meic.network import Network
+from corefcli.neural.adapters import merge_adapters
 from corefcli.training.examples import build_examples
-from corefcli.training.trainer import Trainer
+from corefcli.training.meic_trainer import MeicTrainer
 from tests.tiny import SHAPE, make_encoder
 
 FOUR = {**SHAPE, "num_hidden_layers": 4}
@@ -32,8 +33,8 @@ def test_any_architecture_trains_and_its_reused_states_are_exact(tmp_path, stori
         list(read_documents(stories))[2:], network.encoder.splitter, network.config.encoder.window, 5000
     )
     before = {name: weight.clone() for name, weight in network.encoder.named_parameters()}
-    trainer = Trainer(network, [examples], TrainingConfig(epochs=3))
-    trainer.standardize()
+    trainer = MeicTrainer(network, [examples], TrainingConfig(epochs=3))
+    trainer.prepare()
     for step in range(3):
         trainer.take_step(step)
 
@@ -46,7 +47,7 @@ def test_any_architecture_trains_and_its_reused_states_are_exact(tmp_path, stori
     passage = examples[0].passages[0]
     states = network.encode(passage)
     assert torch.equal(trainer.encode(passage), states)
-    network.encoder.merge_adapters()
+    merge_adapters(network)
     torch.testing.assert_close(network.encode(passage), states, atol=1e-4, rtol=1e-4)
 
 

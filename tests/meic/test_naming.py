@@ -3,12 +3,13 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from corefcli.config import RECIPES, LinkOptions, Recipe
+from corefcli.config import LinkOptions, Recipe, System
 from corefcli.document import Mention, Span, is_proper_name
 from corefcli.meic.entity import CachedEntity, Member
 from corefcli.meic.linker import Linker
 from corefcli.meic.naming import KEPT_NAMES, count_name, name_evidence
 from corefcli.meic.passages import Word
+from corefcli.training.recipes import recipe_for
 
 
 def name(text):
@@ -25,7 +26,7 @@ def called(*names):
 def entities(texts, logit, **options):
     """The entity of each mention, from a clusterer that gives every candidate the same logit."""
     engine = SimpleNamespace(
-        config=RECIPES[Recipe.DEFAULT][0],
+        config=recipe_for(System.MEIC_DT, Recipe.DEFAULT)[0],
         embed=lambda states, sites: (states, states),
         table=lambda rows, like: np.zeros((rows, 1)),
         link=lambda asking, asked, pairs: np.full(len(pairs.row_mention), logit),

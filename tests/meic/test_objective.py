@@ -9,7 +9,7 @@ import torch
 from corefcli.config import Classifier, TrainingConfig
 from corefcli.document import Entity, Mention, Span, Text
 from corefcli.meic.objective import learn_links
-from corefcli.meic.resolver import Resolver
+from corefcli.meic.resolver import MeicResolver
 from corefcli.meic.torch_engine import TorchEngine
 from corefcli.training.examples import build_examples
 from tests.tiny import document_of, make_network
@@ -29,7 +29,7 @@ def test_the_loss_on_a_models_own_links_is_what_prediction_gave_them(encoder, cl
         for last.bias[0] in np.arange(-8.0, 8):
             links = [
                 link
-                for found in Resolver(TorchEngine(network)).resolve([Text(document.sentences, mentions)])
+                for found in MeicResolver(TorchEngine(network)).resolve([Text(document.sentences, mentions)])
                 for link in found
             ]
             if links[-1].entity < 30 and max(link.entity for link in links) < 45:

@@ -10,7 +10,7 @@ from corefcli.config import LinkOptions, Loss
 from corefcli.document import Mention, Sentence, Span, Text
 from corefcli.formats import read_documents
 from corefcli.meic.passages import Word, cut_passages
-from corefcli.meic.resolver import Resolver
+from corefcli.meic.resolver import MeicResolver
 from corefcli.meic.spans import choose_spans
 from corefcli.meic.torch_engine import TorchEngine
 from tests.tiny import clusters, document_of, make_network, make_talkative
@@ -30,7 +30,7 @@ def random_document(seed, sentences=8, longest=90):
 def links(engine, sentences, mentions=None, **options):
     return [
         link
-        for found in Resolver(engine, LinkOptions(**options)).resolve([Text(sentences, mentions)])
+        for found in MeicResolver(engine, LinkOptions(**options)).resolve([Text(sentences, mentions)])
         for link in found
     ]
 
@@ -83,7 +83,7 @@ def test_a_word_longer_than_many_windows_is_encoded_to_its_end(engine):
 
 def test_a_result_does_not_depend_on_neighbours(engine):
     texts = [Text(random_document(seed, sentences).sentences) for seed, sentences in [(0, 12), (1, 0), (2, 4)]]
-    resolver = Resolver(engine, LinkOptions(5, 3))
+    resolver = MeicResolver(engine, LinkOptions(5, 3))
     together = [list(found) for found in resolver.resolve(texts)]
     assert together == [list(found) for text in texts for found in resolver.resolve([text])]
     assert together[1] == [] != together[2]
@@ -124,7 +124,7 @@ def test_singletons_follow_the_model(encoder, stories):
     document = next(read_documents(stories))
     kept, dropped = (
         clusters(
-            Resolver(
+            MeicResolver(
                 TorchEngine(make_talkative(make_network(encoder, singletons=value))), LinkOptions(threshold=1)
             ).annotate(document)
         )
@@ -150,7 +150,9 @@ def test_the_mention_threshold_is_on_the_product_of_start_and_end(threshold, exp
 def test_the_tables_stay_bounded_along_a_document(engine):
     (resolution,) = [
         (found, sum(1 for _ in found))
-        for found in Resolver(engine, LinkOptions(5, 4, recall=False)).resolve([Text(random_document(0, 40).sentences)])
+        for found in MeicResolver(engine, LinkOptions(5, 4, recall=False)).resolve(
+            [Text(random_document(0, 40).sentences)]
+        )
     ]
     assert resolution[1] > 500
     assert len(resolution[0].linker._traits) == 256
@@ -160,7 +162,7 @@ def test_memory_after_2000_documents_is_that_after_100(engine):
     texts = (Text(document_of("Tom left").sentences) for _ in range(2000))
     sizes = []
     try:
-        for number, found in enumerate(Resolver(engine).resolve(texts), 1):
+        for number, found in enumerate(MeicResolver(engine).resolve(texts), 1):
             list(found)
             if number == 100:
                 tracemalloc.start()

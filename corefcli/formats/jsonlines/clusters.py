@@ -60,7 +60,7 @@ class Clusters:
                 details: tuple[Any, ...] = (None, None, None)
                 if isinstance(mention, Prediction):
                     text = mention.text.encode(errors="replace").decode()  # SQLite refuses a lone surrogate
-                    details = round(mention.probability, _DECIMALS), text, mention.pronoun
+                    details = mention.probability and round(mention.probability, _DECIMALS), text, mention.pronoun
                 self._mentions += 1
                 yield number, self._mentions, self._words + first, self._words + last, *offsets, *details
 

@@ -1,19 +1,23 @@
-"""Loading a Hugging Face encoder and its tokenizer, from the hub's cache, the hub or a folder."""
+"""Loading a Hugging Face model and its tokenizer, from the hub's cache, the hub or a folder."""
 
 import hashlib
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import torch
 import transformers
 from tokenizers import Tokenizer
 
+from corefcli.config import PretrainedConfig
 from corefcli.errors import ModelError, first_line
 
 logger = logging.getLogger(__name__)
+
+P = TypeVar("P", bound=PretrainedConfig)
 
 
 class Pretrained(NamedTuple):
@@ -24,21 +28,33 @@ class Pretrained(NamedTuple):
     fingerprint: str
 
 
-def load_pretrained(name: str, revision: str | None) -> Pretrained:
+def load_pretrained(config: P, generative: bool = False) -> tuple[Pretrained, P]:
+    """The encoder, or if `generative` the whole sequence-to-sequence model, and `config` pinned to it."""
+    found = _find(config.name, config.revision, generative)
+    if config.fingerprint not in (None, found.fingerprint):
+        raise ModelError(
+            f"{config.name} is not the encoder that this model was trained with; "
+            "pass the one named in the model's config.json with --encoder"
+        )
+    name = config.name if found.revision else str(Path(config.name).resolve())
+    return found, replace(config, name=name, revision=found.revision, fingerprint=found.fingerprint)
+
+
+def _find(name: str, revision: str | None, generative: bool) -> Pretrained:
     """The network is touched only if the encoder is neither a folder nor already cached."""
     is_folder = Path(name).is_dir()
     if not is_folder and (Path(name).is_absolute() or name.startswith(".")):
         raise ModelError(f"the encoder folder {name} does not exist; say where it is with --encoder DIR")
     with _quiet_reports():
         try:
-            return _load(name, revision, local=True)
+            return _load(name, revision, generative, local=True)
         except ModelError:
             raise
         except Exception as error:  # the hub, tokenizers and safetensors share no base class
             if is_folder:
                 raise ModelError(f"cannot load the encoder in {name}: {first_line(error)}") from error
         try:
-            return _load(name, revision, local=False)
+            return _load(name, revision, generative, local=False)
         except ModelError:
             raise
         except Exception as error:
@@ -63,21 +79,25 @@ def _quiet_reports() -> Iterator[None]:
             reports.enable_progress_bar()
 
 
-def _load(name: str, revision: str | None, local: bool) -> Pretrained:
+def _load(name: str, revision: str | None, generative: bool, local: bool) -> Pretrained:
     where: dict[str, Any] = {"revision": revision, "local_files_only": local, "trust_remote_code": False}
     config_file = transformers.utils.cached_file(name, "config.json", revision=revision, local_files_only=local)
+    if generative and not transformers.AutoConfig.from_pretrained(name, **where).is_encoder_decoder:
+        raise ModelError(f"{name} has no decoder; CorefGen needs a sequence-to-sequence model such as google/mt5-base")
     if not local:  # only now that the hub has answered
         logger.info("Downloading the encoder %s, which happens once.", name)
-    model, report = transformers.AutoModel.from_pretrained(name, dtype=torch.float32, output_loading_info=True, **where)
+    kind: Any = transformers.AutoModelForSeq2SeqLM if generative else transformers.AutoModel
+    model, report = kind.from_pretrained(name, dtype=torch.float32, output_loading_info=True, **where)
     tokenizer = transformers.AutoTokenizer.from_pretrained(name, **where)
     if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:  # transformers makes an empty one when files are missing
         raise FileNotFoundError("it has no tokenizer files")
     if not isinstance(getattr(tokenizer, "backend_tokenizer", None), Tokenizer):
         raise ModelError(f"the encoder {name} has no tokenizer that the `tokenizers` library runs; choose another")
-    missing = sorted(key for key in report["missing_keys"] if not key.startswith(("pooler.", "decoder.")))
+    unused = () if generative else ("pooler.", "decoder.")
+    missing = sorted(key for key in report["missing_keys"] if not key.startswith(unused))
     if missing:
         raise ModelError(f"the encoder {name} lacks the weight {missing[0]}; download it again")
-    if model.config.is_encoder_decoder:
+    if model.config.is_encoder_decoder and not generative:
         model = model.get_encoder()
     if getattr(model, "pooler", None) is not None:
         model.pooler = None

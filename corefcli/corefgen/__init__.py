@@ -1,0 +1,1 @@
+"""CorefGen: coreference as the generation of marked-up text."""

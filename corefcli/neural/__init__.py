@@ -1,0 +1,1 @@
+"""What both systems need of PyTorch and of pretrained models."""

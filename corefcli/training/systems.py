@@ -1,0 +1,54 @@
+"""From a model's settings and its data to the trainer of its system."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import torch
+
+from corefcli.config import Conventions, GeneratorConfig, ModelConfig, SystemConfig, TrainingConfig
+from corefcli.corefgen.examples import cut_pieces, sample_examples
+from corefcli.corefgen.generator import Generator
+from corefcli.meic.network import Network
+from corefcli.training.corefgen_trainer import GeneratorTrainer
+from corefcli.training.corpus import Corpus
+from corefcli.training.evaluation import DevSet
+from corefcli.training.examples import build_examples, report_skipped
+from corefcli.training.meic_trainer import MeicTrainer
+from corefcli.training.trainer import Trainer
+
+
+def conventions_of(model: SystemConfig) -> Sequence[Conventions]:
+    """One for each dataset. A run of format 1 names none."""
+    return model.datasets or [Conventions(singletons=model.singletons)]
+
+
+def new_trainer(
+    model: SystemConfig, corpora: Sequence[Corpus], training: TrainingConfig, device: torch.device
+) -> Trainer:
+    torch.manual_seed(training.seed)
+    if isinstance(model, ModelConfig):
+        return _meic(Network(model).to(device), corpora, training)
+    assert isinstance(model, GeneratorConfig)
+    return _corefgen(Generator(model).to(device), corpora, training)
+
+
+def _meic(network: Network, corpora: Sequence[Corpus], training: TrainingConfig) -> MeicTrainer:
+    config, splitter = network.config, network.encoder.splitter
+    datasets = list(zip(corpora, conventions_of(config), strict=True))
+    limits = config.encoder.window, training.segment_words
+    examples = [
+        build_examples(corpus.train, splitter, *limits, own.singletons, config.zero_relations if own.zeros else ())
+        for corpus, own in datasets
+    ]
+    return MeicTrainer(network, examples, training, [DevSet(corpus.dev, own) for corpus, own in datasets])
+
+
+def _corefgen(network: Generator, corpora: Sequence[Corpus], training: TrainingConfig) -> GeneratorTrainer:
+    size, config, seed = network.vocabulary.size, network.config, training.seed
+    skipped: Counter[str] = Counter()
+    train = [sample_examples(cut_pieces(own.train, size, config, skipped), training.examples, seed) for own in corpora]
+    dev = [
+        sample_examples(cut_pieces(own.dev, size, config, Counter()), training.dev_examples, seed) for own in corpora
+    ]
+    report_skipped(skipped)
+    return GeneratorTrainer(network, train, training, dev)
