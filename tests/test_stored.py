@@ -9,7 +9,7 @@ from corefcli.checkpoint import folder
 from corefcli.training import state
 
 
-@pytest.fixture(params=["1"])
+@pytest.fixture(params=["1", "2"])
 def stored(request, fixtures, tmp_path, monkeypatch):
     copy = shutil.copytree(fixtures / "stored" / request.param, tmp_path / "stored")
     monkeypatch.chdir(copy)
@@ -37,6 +37,18 @@ def test_a_checkpoint_resumes_where_it_stopped(cli, stored):
     assert [{key: now[key] for key in then} for then, now in zip(before, after[:14], strict=True)] == before
     assert after[14]["loss"] < before[-1]["loss"]
     assert (after[-1]["step"], after[-1]["conll"]) == (60, 100)
+
+
+@pytest.mark.parametrize("stored", ["2"], indirect=True)
+@pytest.mark.parametrize("name", ["adapted", "prefixed"])
+def test_a_generator_gives_what_it_gave_and_resumes(cli, stored, name):
+    assert cli("predict", "note.txt", "--model", name).out == (stored / f"{name}.jsonl").read_text()
+    before = json.loads((stored / name / "training.json").read_text())["epochs"]
+    result = cli("train", "--data", "data.jsonl", "--dev", "data.jsonl", "--out", name, "--resume")
+    *kept, last = json.loads((stored / name / "training.json").read_text())["epochs"]
+    assert f"Resuming after step {before[-1]['step']} " in result.err
+    assert [{key: now[key] for key in then} for then, now in zip(before, kept, strict=True)] == before
+    assert last["loss"] < before[0]["loss"]
 
 
 def test_jsonlines_output_is_read_whole(cli, stored):
