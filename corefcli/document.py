@@ -16,7 +16,13 @@ class Format(StrEnum):
     CONLL2012 = "conll2012"
     COREFUD = "corefud"
     JSONLINES = "jsonlines"
-    TEXT = "text"  # can be read, and not written
+    TEXT = "text"  # can be read, and written only to a terminal
+    HTML = "html"  # can be written, and not read
+
+
+ANNOTATED_FORMATS = (Format.CONLL2012, Format.COREFUD, Format.JSONLINES)
+INPUT_FORMATS = (*ANNOTATED_FORMATS, Format.TEXT)
+OUTPUT_FORMATS = (*ANNOTATED_FORMATS, Format.HTML)
 
 
 class Span(NamedTuple):

@@ -5,11 +5,12 @@ import logging
 import platform
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
-from corefcli.checkpoint.folder import WEIGHTS
+from corefcli.checkpoint.folder import WEIGHTS, locate, read_config
 from corefcli.config import Backend, C, Device, GeneratorConfig, LinkOptions, ModelConfig, SystemConfig
 from corefcli.errors import CorefError, first_line
 from corefcli.fastpath import store
@@ -23,6 +24,34 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 _REFUSAL = "refusal.txt"  # stands in the cache for a model that will not export, so that it is tried only once
+
+
+@dataclass(frozen=True)
+class Setup:
+    """All that a process needs to load a resolver. Making one reads no weights."""
+
+    folder: Path
+    config: SystemConfig
+    options: LinkOptions
+    device: Device
+    backend: Backend | None
+
+    @classmethod
+    def find(
+        cls, model: str | None, encoder: str | None, options: LinkOptions, device: Device, backend: Backend | None
+    ) -> Self:
+        folder = locate(model)
+        config = read_config(folder, encoder)
+        options.applied_to(config)
+        return cls(folder, config, options, device, backend)
+
+    def load(self, gpu: int = 0) -> Resolver:
+        """Where there are several CUDA GPUs, `gpu` counts round them."""
+        if gpu and self.backend is not Backend.ONNX and not _on_cpu(self.device):
+            from corefcli.neural.devices import prefer_gpu
+
+            prefer_gpu(gpu)
+        return load_resolvers(self.folder, self.config, self.device, self.backend)(self.options)
 
 
 def load_resolvers(
@@ -96,7 +125,9 @@ def _onnx_engine(folder: Path, config: ModelConfig) -> Engine | None:
         return None  # PyTorch's loader says what is wrong with the folder
     try:
         if not store.is_whole(entry):
-            _export(folder, config, entry)
+            with store.exporting(entry):
+                if not store.is_whole(entry):
+                    _export(folder, config, entry)
         if not (entry / _REFUSAL).exists():
             return OnnxEngine(entry, config)
         reason = f"this model does not export to ONNX ({(entry / _REFUSAL).read_text(encoding='utf-8')})"

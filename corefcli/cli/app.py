@@ -11,7 +11,7 @@ from corefcli import __version__
 from corefcli.cli import convert, predict, profile, score, train
 from corefcli.errors import CorefError
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(convert.convert)
 app.command()(train.train)
 app.command()(predict.predict)
@@ -36,7 +36,7 @@ def _root(
 
 class _StderrHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        prefix = "warning: " if record.levelno >= logging.WARNING else ""
+        prefix = f"{record.levelname.lower()}: " if record.levelno >= logging.WARNING else ""
         print(prefix + record.getMessage(), file=sys.stderr)
 
 

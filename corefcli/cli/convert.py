@@ -12,7 +12,7 @@ def convert(
     encoding: Encoding = "utf-8",
     strict: Strict = False,
 ) -> None:
-    """Convert between CoNLL-2012, CorefUD and jsonlines, or split plain text into words.
+    """Convert between CoNLL-2012, CorefUD and jsonlines, split plain text into words, or write a page to read.
 
     The same format gives the same bytes. Whatever another format cannot hold is counted in one warning.
 
@@ -20,6 +20,7 @@ def convert(
     Examples:
       corefcli convert novel.conll novel.conllu
       corefcli convert corpus/ converted/ --to jsonlines
+      corefcli convert novel.conll novel.html
       cat gold | corefcli convert - --to conll2012
     """
     transform(

@@ -6,9 +6,8 @@ from typing import Annotated, Any
 
 import typer
 
-from corefcli.document import Format
+from corefcli.document import ANNOTATED_FORMATS, INPUT_FORMATS, OUTPUT_FORMATS, Format
 
-_ANNOTATED_FORMATS = [format for format in Format if format is not Format.TEXT]
 _FROM_HELP = "The input's format. By default it is recognised from content."
 
 
@@ -31,13 +30,13 @@ OutputPath = Annotated[
         metavar="OUT", readable=False, show_default=False, help="A file or a folder. Standard output if - or omitted."
     ),
 ]
-FromFormat = Annotated[Format | None, _format_option("--from", list(Format), _FROM_HELP)]
-FromAnnotatedFormat = Annotated[Format | None, _format_option("--from", _ANNOTATED_FORMATS, _FROM_HELP)]
+FromFormat = Annotated[Format | None, _format_option("--from", INPUT_FORMATS, _FROM_HELP)]
+FromAnnotatedFormat = Annotated[Format | None, _format_option("--from", ANNOTATED_FORMATS, _FROM_HELP)]
 ToFormat = Annotated[
     Format | None,
     _format_option(
         "--to",
-        _ANNOTATED_FORMATS,
+        OUTPUT_FORMATS,
         "The output's format. By default OUT's suffix decides, or else the input; plain text gives jsonlines.",
     ),
 ]

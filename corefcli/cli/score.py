@@ -1,7 +1,9 @@
 """The `score` command."""
 
 import logging
+import os
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -15,9 +17,13 @@ from corefcli.document import Document, Format
 from corefcli.errors import CorefError
 from corefcli.formats import read_documents
 from corefcli.formats.lines import STANDARD_STREAM
+from corefcli.formats.output import open_output
 from corefcli.formats.reading import files_in, is_folder
+from corefcli.formats.recognition import format_for_output
 from corefcli.scoring import Dataset, Match, Scores, Settings, ZeroMatch, tally_documents
 from corefcli.scoring.checks import Findings
+from corefcli.scoring.dataset import OnPair
+from corefcli.scoring.page import ComparisonPage
 from corefcli.scoring.pairing import pair_documents, pair_files
 
 _FEW_DOCUMENTS = 10
@@ -32,6 +38,10 @@ def score(
     pred: Annotated[Path, typer.Argument(metavar="PRED", readable=False, help="The response, in any of the formats.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, in unrounded percent.")] = False,
     per_document: Annotated[bool, typer.Option("--per-document", help="Add the scores of each document.")] = False,
+    html: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", readable=False, help="Also write a page that shows PRED's mistakes in the text."),
+    ] = None,
     allow_missing: Annotated[
         bool,
         typer.Option(
@@ -85,7 +95,10 @@ def score(
 
     Two folders give a row for each file and the macro average.
 
-    Example: corefcli score gold.conll pred.conll --bootstrap
+    \b
+    Examples:
+      corefcli score gold.conll pred.conll --bootstrap
+      corefcli score gold.conll pred.conll --html mistakes.html
     """
     if [gold, pred, compare].count(STANDARD_STREAM) > 1:
         raise CorefError("standard input can be read only once; give - for one file at most")
@@ -96,8 +109,10 @@ def score(
 
     responses = [pred] if compare is None else [pred, compare]
     by_dataset = all(map(is_folder, [gold, *responses]))
-    run = _Run(Settings(match, singletons, zero_match), from_format, encoding, allow_missing, strict, Findings())
-    datasets, *others = run.folders(gold, responses) if by_dataset else run.whole(gold, responses)
+    with _page(html, [gold, *responses]) as on_pair:
+        settings = Settings(match, singletons, zero_match)
+        run = _Run(settings, from_format, encoding, allow_missing, strict, Findings(), on_pair)
+        datasets, *others = run.folders(gold, responses) if by_dataset else run.whole(gold, responses)
     run.findings.warn()
 
     rules = " ".join(dict.fromkeys(str(dataset.rules) for dataset in datasets.values()))
@@ -107,6 +122,17 @@ def score(
     if bootstrap or others:
         _add_statistics(report, bootstrap, others[0] if others else None, samples, seed)
     (print_json if as_json else print_tables)(report)
+
+
+@contextmanager
+def _page(path: Path | None, inputs: list[Path]) -> Iterator[OnPair | None]:
+    if path is None:
+        yield None
+        return
+    if format_for_output(path) is not Format.HTML or os.path.realpath(path) in map(os.path.realpath, inputs):
+        raise CorefError(f"--html {path}: give the page a name of its own that ends in .html")
+    with open_output(path) as write:
+        yield ComparisonPage(write, f"{inputs[1].name} against {inputs[0].name}").add
 
 
 @dataclass
@@ -119,6 +145,7 @@ class _Run:
     allow_missing: bool
     strict: bool
     findings: Findings
+    on_pair: OnPair | None  # for the first response
 
     def whole(self, key: Path, responses: list[Path]) -> list[dict[str, Dataset]]:
         return [{str(key): dataset} for dataset in self._tally(key, [*responses])]
@@ -139,7 +166,12 @@ class _Run:
             pair_documents(keys, self._read(response), self.findings, allow_missing=self.allow_missing)
             for response in responses
         )
-        return [tally_documents(pairs, self.settings, self.findings, strict=self.strict) for pairs in pairings]
+        return [
+            tally_documents(
+                pairs, self.settings, self.findings, strict=self.strict, on_pair=None if index else self.on_pair
+            )
+            for index, pairs in enumerate(pairings)
+        ]
 
     def _read(self, path: Path | None) -> Iterator[Document]:
         return iter(()) if path is None else read_documents(path, format=self.format, encoding=self.encoding)

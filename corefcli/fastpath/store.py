@@ -8,7 +8,7 @@ import tempfile
 import time
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
 
@@ -60,6 +60,14 @@ def _checksum(file: Path) -> int:
         while block := stream.read(1 << 20):
             checksum = zlib.crc32(block, checksum)
     return checksum
+
+
+def exporting(entry: Path) -> AbstractContextManager[object]:
+    """Lets one process export at a time: each takes gigabytes, and workers all start together."""
+    from filelock import FileLock
+
+    entry.parent.mkdir(parents=True, exist_ok=True)
+    return FileLock(entry.parent.with_suffix(".lock"))
 
 
 @contextmanager

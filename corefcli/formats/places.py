@@ -1,5 +1,6 @@
 """Deciding which inputs are written to which file, and in what format."""
 
+import logging
 import os
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +12,8 @@ from corefcli.formats.lines import STANDARD_STREAM, check_readable
 from corefcli.formats.output import check_writable, make_folder
 from corefcli.formats.reading import inputs_in, is_folder
 from corefcli.formats.recognition import format_for_output, name_for_text, with_suffix_of
+
+logger = logging.getLogger(__name__)
 
 
 class Output(NamedTuple):
@@ -28,19 +31,39 @@ class Output(NamedTuple):
 def plan_outputs(
     source: Path, target: Path | None, source_format: Format | None, target_format: Format | None
 ) -> list[Output]:
-    """Refuses the files that cannot be read or written now, and not after hours of work on those before them."""
+    """Refuses at once what would stop the whole run hours later. In a folder, a file that cannot be read does not."""
     target = target or STANDARD_STREAM
     if _is_output_folder(source, target):
         outputs = _plan_folder(source, target, source_format, target_format)
     else:
         format = target_format or _format_by_suffix(source, target)
         outputs = [Output(target, format, _inputs_for_file(source, target, source_format))]
+        if format is Format.HTML and source != STANDARD_STREAM and _real(source) == _real(target):
+            raise CorefError(f"{target}: a page cannot be read back, so it must not replace its input; name another")
     for output in outputs:
-        for file in output.inputs:
-            check_readable(file)
         if output.in_folder:
             check_writable(output.path)
+        for file in output.inputs if len(outputs) == 1 else ():
+            check_readable(file)
     return outputs
+
+
+def unfinished(outputs: list[Output]) -> list[Output]:
+    """A file appears whole or not at all, so it is finished if it is there, and no older than its inputs."""
+    for output in outputs:
+        if STANDARD_STREAM in (output.path, *output.inputs) or _real(output.path) in map(_real, output.inputs):
+            raise CorefError("--resume needs an input and an output that are different files or folders; name both")
+    left = [output for output in outputs if not _is_finished(output)]
+    logger.info("%d of %d files are finished, and are skipped.", len(outputs) - len(left), len(outputs))
+    return left
+
+
+def _is_finished(output: Output) -> bool:
+    try:
+        written = output.path.stat().st_mtime_ns
+        return output.path.is_file() and all(file.stat().st_mtime_ns <= written for file in output.inputs)
+    except OSError:
+        return False
 
 
 def _is_output_folder(source: Path, target: Path) -> bool:
@@ -52,7 +75,7 @@ def _is_output_folder(source: Path, target: Path) -> bool:
 def _format_by_suffix(source: Path, target: Path) -> Format | None:
     """None if the suffixes agree: `in.conll` may hold CoNLL-U, and then `out.conll` asks for no conversion."""
     format = format_for_output(target)
-    return format if is_folder(source) or format != format_for_output(source) else None
+    return format if is_folder(source) or format is Format.HTML or format != format_for_output(source) else None
 
 
 def _inputs_for_file(source: Path, target: Path, format: Format | None) -> list[Path]:

@@ -29,15 +29,18 @@ _READERS = {
 }
 
 
-def read_documents(path: Path, *, format: Format | None = None, encoding: str = "utf-8") -> Iterator[Document]:
+def read_documents(
+    path: Path, *, format: Format | None = None, encoding: str = "utf-8", may_be_text: bool = False
+) -> Iterator[Document]:
     """The documents of a file, of a folder's coreference files, or of standard input (`-`), one at a time.
 
-    Plain text is read only where `format` says so.
+    Plain text is read only where `format` says so, or if it `may_be_text`.
     """
     check_encoding(encoding)
-    files = [path] if not is_folder(path) else inputs_in(path, format) if format is Format.TEXT else files_in(path)
+    with_texts = may_be_text or format is Format.TEXT
+    files = [path] if not is_folder(path) else inputs_in(path, format) if with_texts else files_in(path)
     for file in files:
-        yield from whole_documents(read_chunks(file, format, encoding, None, may_be_text=False))
+        yield from whole_documents(read_chunks(file, format, encoding, None, may_be_text))
 
 
 def is_folder(path: Path) -> bool:

@@ -8,7 +8,12 @@ from corefcli.document import Format
 from corefcli.formats.conll2012.syntax import BEGIN
 from corefcli.formats.lines import BOM
 
-_SUFFIXES = {Format.CONLL2012: ".conll", Format.COREFUD: ".conllu", Format.JSONLINES: ".jsonlines"}
+_SUFFIXES = {
+    Format.CONLL2012: ".conll",
+    Format.COREFUD: ".conllu",
+    Format.JSONLINES: ".jsonlines",
+    Format.HTML: ".html",
+}
 _NAMES = {
     Format.CONLL2012: re.compile(r"(\.conll(-?2012)?|\.\w+_conll)(\.gz)?$", re.IGNORECASE),
     Format.COREFUD: re.compile(r"\.(conllu|corefud)(\.gz)?$", re.IGNORECASE),
@@ -34,6 +39,8 @@ def format_of_name(path: Path) -> Format | None:
 def format_for_output(path: Path | None) -> Format | None:
     if path is None:
         return None
+    if path.name.lower().removesuffix(".gz").endswith((".html", ".htm")):
+        return Format.HTML
     # Too many other files end in .json for it to mark an input, but as an output it can mean only one thing.
     return Format.JSONLINES if path.name.lower().endswith((".json", ".json.gz")) else format_of_name(path)
 
@@ -53,10 +60,12 @@ def stem_of(path: Path) -> str:
 
 
 def with_suffix_of(path: Path, format: Format) -> Path:
-    """`path`, renamed if its name claims another format."""
-    if format_for_output(path) in (None, format):
+    """`path`, renamed if its name claims another format. A page always gets its suffix, which a browser needs."""
+    claimed = format_for_output(path)
+    if claimed is format or (claimed is None and format is not Format.HTML):
         return path
-    return path.with_name(stem_of(path) + _SUFFIXES[format] + ".gz" * (path.suffix == ".gz"))
+    stem = stem_of(path) if claimed else path.name.removesuffix(".gz")
+    return path.with_name(stem + _SUFFIXES[format] + ".gz" * (path.suffix == ".gz"))
 
 
 def format_of_content(lines: Iterator[str]) -> tuple[Format | None, list[str]]:

@@ -23,6 +23,11 @@ def choose_device(device: Device) -> torch.device:
     return torch.device(device.value)
 
 
+def prefer_gpu(number: int) -> None:
+    if torch.cuda.is_available():
+        torch.cuda.set_device(number % torch.cuda.device_count())
+
+
 def mixed_precision(device: torch.device, on_cpu: bool = False) -> AbstractContextManager[object]:
     """bfloat16 on a GPU that has it. A CPU has to ask: most would only emulate it, slowly."""
     if device.type == "cuda":

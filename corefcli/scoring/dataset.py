@@ -1,7 +1,7 @@
 """Scoring a run of paired documents."""
 
 import gc
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -12,6 +12,8 @@ from corefcli.scoring.comparison import Comparison
 from corefcli.scoring.counts import Scores, Tally
 from corefcli.scoring.metrics import tally
 from corefcli.scoring.settings import Rules, Settings
+
+OnPair = Callable[[Document, Document, Comparison, Scores], object]  # gets the key and the response first
 
 
 class DocumentTally(NamedTuple):
@@ -43,7 +45,12 @@ def score_documents(pairs: Iterable[tuple[Document, Document]], settings: Settin
 
 
 def tally_documents(
-    pairs: Iterable[tuple[Document, Document]], settings: Settings, findings: Findings, *, strict: bool = False
+    pairs: Iterable[tuple[Document, Document]],
+    settings: Settings,
+    findings: Findings,
+    *,
+    strict: bool = False,
+    on_pair: OnPair | None = None,
 ) -> Dataset:
     """The counts of each pair. With `strict`, a response with other words than the key's is refused."""
     rules = None
@@ -52,14 +59,17 @@ def tally_documents(
         rules = rules or settings.rules_for(key.source.format if key.source else None)
         check_words(key, response, findings, strict=strict)
         with _collector_paused():
-            documents.append(DocumentTally(key.key, _tally_pair(key, response, rules, findings)))
+            documents.append(DocumentTally(key.key, _tally_pair(key, response, rules, findings, on_pair)))
     return Dataset(rules or settings.rules_for(None), documents)
 
 
-def _tally_pair(key: Document, response: Document, rules: Rules, findings: Findings) -> Tally:
+def _tally_pair(key: Document, response: Document, rules: Rules, findings: Findings, on_pair: OnPair | None) -> Tally:
     pair = Comparison(key, response, rules)
     check_annotation(key, response, pair, rules, findings)
-    return tally(pair)
+    counts = tally(pair)
+    if on_pair:
+        on_pair(key, response, pair, counts.scores(rules.scorer))
+    return counts
 
 
 @contextmanager

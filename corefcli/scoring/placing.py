@@ -25,6 +25,7 @@ class Placed:
     parts: tuple[Span, ...]
     head: int
     zero: Zero | None  # where the head is an empty node
+    mention: Mention
 
     def order(self) -> tuple[int, int, int]:
         return self.start, self.end, self.size
@@ -56,7 +57,7 @@ def place_entities(key: Document, response: Document, *, heads_differ: bool) -> 
             start, end = parts[0].start, parts[-1].end
             size = end - start if len(parts) == 1 else sum(part.end - part.start for part in parts)
             identity = ids.setdefault((parts, head) if heads_differ else parts, len(ids))
-            return Placed(identity, start, end, size, parts, head, zeros.get(position))
+            return Placed(identity, start, end, size, parts, head, zeros.get(position), mention)
 
         return [[place(mention) for mention in entity.mentions] for entity in document.entities]
 

@@ -13,7 +13,7 @@ from corefcli.config import Conventions
 from corefcli.document import Entity, Format, Link, Mention, Span, Text
 from corefcli.errors import CorefError, InputError
 from corefcli.formats import annotate, read_texts, transform, write_documents
-from corefcli.formats.jsonlines.names import choose_name
+from corefcli.formats.names import choose_name
 from tests.formats.support import FORMATS, SAMPLES, conll, conllu, fake_links, fake_resolve, read, spans
 
 ONE_DOCUMENT = {"conll2012": conll("-"), "corefud": conllu("_"), "jsonlines": '{"sentences": [["w"]]}\n'}

@@ -10,7 +10,7 @@ from typing import Any
 
 from corefcli.document import Document, Entity
 from corefcli.formats.chunks import Prediction
-from corefcli.formats.jsonlines.names import choose_name
+from corefcli.formats.names import choose_name
 from corefcli.formats.spool import no_temporary_space
 from corefcli.formats.text.syntax import TextSource
 

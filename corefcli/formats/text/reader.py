@@ -22,7 +22,7 @@ def read_text(fragments: Iterable[str], file: str, size: int | None, conventions
 
     def chunk(last: bool) -> Chunk:
         spaces = [word.before if word.text or word.before else None for word in [*words, following]]
-        before = words[0].before if first and words else ""
+        before = (words[0] if words else following).before if first else ""
         source = TextSource(Format.TEXT, file, 1, tuple(word.start for word in words), tuple(spaces[1:]), before)
         return Chunk(Document("", tuple(sentences), source=source), first, last)
 

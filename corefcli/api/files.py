@@ -1,0 +1,85 @@
+"""Reading, writing and scoring documents."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from corefcli import document as inner
+from corefcli.api.choices import choose
+from corefcli.api.documents import Document, present
+from corefcli.formats import read_documents, write_documents
+from corefcli.formats.chunks import Chunk
+from corefcli.scoring import Match, Settings, tally_documents
+from corefcli.scoring.checks import Findings
+from corefcli.scoring.pairing import pair_documents
+
+FileName = str | os.PathLike[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Score:
+    """One metric, in percent."""
+
+    recall: float
+    precision: float
+    f1: float
+
+
+def read(
+    path: FileName,
+    *,
+    format: Literal["conll2012", "corefud", "jsonlines", "text"] | None = None,
+    encoding: str = "utf-8",
+) -> Iterator[Document]:
+    """The documents of a file or a folder, one at a time. By default the format is recognised from content."""
+    chosen = choose("format", format, inner.INPUT_FORMATS)
+    documents = read_documents(Path(path), format=chosen, encoding=encoding, may_be_text=True)
+    return (present(Chunk(document)) for document in documents)
+
+
+def write(
+    documents: Document | Iterable[Document],
+    path: FileName,
+    *,
+    format: Literal["conll2012", "corefud", "jsonlines", "html"] | None = None,
+    strict: bool = False,
+) -> None:
+    """Write one file, whole or not at all. By default its suffix gives the format, or else the documents' own does.
+
+    What the format cannot hold is logged as a warning, or refused if `strict`.
+    """
+    write_documents(
+        _chunks(documents), Path(path), format=choose("format", format, inner.OUTPUT_FORMATS), strict=strict
+    )
+
+
+def score(
+    key: FileName | Document | Iterable[Document],
+    response: FileName | Document | Iterable[Document],
+    *,
+    match: Literal["exact", "partial", "head"] | None = None,
+    singletons: bool | None = None,
+) -> dict[str, Score]:
+    """`conll` and each metric by name, over all the documents together.
+
+    None follows the official scorer for the key's format.
+    """
+    settings, findings = Settings(choose("match", match, Match), singletons), Findings()
+    dataset = tally_documents(pair_documents(_scored(key), _scored(response), findings), settings, findings)
+    findings.warn()
+    return {name: Score(each.recall, each.precision, each.f1) for name, each in dataset.scores.by_name().items()}
+
+
+def _scored(given: FileName | Document | Iterable[Document]) -> Iterator[inner.Document]:
+    if isinstance(given, str | os.PathLike):
+        return read_documents(Path(given))
+    return (chunk.document for chunk in _chunks(given))
+
+
+def _chunks(given: Document | Iterable[Document]) -> Iterator[Chunk]:
+    for document in [given] if isinstance(given, Document) else given:
+        if not isinstance(document, Document):
+            raise TypeError(f"expected a Document from read or resolve, not {type(document).__name__}")
+        yield document._chunk

@@ -1,0 +1,92 @@
+"""Loading a model, and resolving with it."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from functools import partial
+from typing import Literal
+
+from corefcli import document as inner
+from corefcli.api.choices import choose
+from corefcli.api.documents import Document, present
+from corefcli.config import Backend, Device, LinkOptions
+from corefcli.errors import CorefError
+from corefcli.formats.annotating import annotate_items
+from corefcli.formats.chunks import Chunk
+from corefcli.formats.conventions import ConventionsOf, conventions_for
+from corefcli.formats.sentences import make_sentence
+from corefcli.formats.text.reader import read_text
+from corefcli.resolving import Resolver
+
+Input = str | Iterable[Iterable[str]] | Document
+
+_STRING = "<text>"  # stands for the file of a text that came from none
+
+
+class Model:
+    """A loaded model, as `load` gives it."""
+
+    def __init__(self, resolver: Resolver, conventions: ConventionsOf) -> None:
+        self._resolver, self._conventions = resolver, conventions
+
+    def resolve(self, text: Input) -> Document:
+        """Find the entities of a string, of sentences that are lists of words, or anew those of a document."""
+        (document,) = self.resolve_all([text])
+        return document
+
+    def resolve_all(self, texts: Iterable[Input]) -> Iterator[Document]:
+        """The same for each text, in order. From an iterator, a text is taken only when its result is wanted."""
+        if isinstance(texts, str | Document):
+            raise TypeError("resolve_all takes several texts; for one, call resolve")
+        return self._resolve_all(texts)
+
+    def _resolve_all(self, texts: Iterable[Input]) -> Iterator[Document]:
+        resolve = partial(self._resolver.resolve, read_ahead=isinstance(texts, Sequence))
+        with closing(annotate_items(map(self._chunk, texts), resolve, self._conventions)) as items:
+            yield from (present(item) for item in items if isinstance(item, Chunk))
+
+    def _chunk(self, text: Input) -> Chunk:
+        if isinstance(text, Document):
+            return text._chunk
+        if isinstance(text, str):
+            # A first fragment would lose its byte-order mark, and the offsets would be one off.
+            return next(read_text(["", text], _STRING, None, self._conventions(_STRING)))
+        return Chunk(inner.Document("", tuple(map(_sentence, text))))
+
+
+def _sentence(given: Iterable[str]) -> inner.Sentence:
+    words = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else None
+    if words is None or not all(isinstance(word, str) for word in words):
+        raise TypeError('a text is a string or a list of sentences, each a list of strings: [["Ann", "left", "."]]')
+    if not all(words):
+        raise CorefError("a word is the empty string; leave it out")
+    return make_sentence(words)
+
+
+def load(
+    model: str | os.PathLike[str] | None = None,
+    *,
+    tau1: int | None = None,
+    tau2: int | None = None,
+    recall: bool | None = None,
+    threshold: float | None = None,
+    dataset: str | None = None,
+    device: Literal["auto", "cpu", "cuda", "mps"] = "auto",
+    backend: Literal["onnx", "torch"] | None = None,
+    encoder: str | os.PathLike[str] | None = None,
+) -> Model:
+    """Load a model folder, a Hugging Face repository, or by default the bundled model.
+
+    The keywords are the options of `corefcli predict` that have their names. None leaves a choice to the model.
+    """
+    from corefcli.loading import Setup  # loads numpy
+
+    setup = Setup.find(
+        None if model is None else os.fspath(model),
+        None if encoder is None else os.fspath(encoder),
+        LinkOptions(tau1, tau2, recall, threshold),
+        choose("device", device, Device) or Device.AUTO,
+        choose("backend", backend, Backend),
+    )
+    conventions = conventions_for(setup.config, dataset)
+    return Model(setup.load(), conventions)

@@ -1,0 +1,1 @@
+"""Resolving documents in several processes, on this machine or on a Ray cluster."""

@@ -1,0 +1,48 @@
+import pytest
+import spacy
+from spacy.tokens import Doc
+
+import corefcli
+
+
+@pytest.fixture(scope="module")
+def nlp(model):
+    pipeline = spacy.blank("en")
+    pipeline.add_pipe("corefcli", config={"load": {"model": str(model), "backend": "torch"}})
+    return pipeline
+
+
+@pytest.fixture(scope="module")
+def story(stories):
+    return next(corefcli.read(stories))
+
+
+def groups(doc):
+    return {key: [span.text.split() for span in group] for key, group in doc.spans.items()}
+
+
+def expected(story):
+    return {f"coref_clusters_{n}": [list(m.words) for m in e.mentions] for n, e in enumerate(story.entities, 1)}
+
+
+@pytest.mark.parametrize("marked", [True, False])
+def test_entities_are_on_spacys_tokens_around_white_space(nlp, story, marked):
+    words = [word for sentence in story.sentences for word in ["\n", sentence[0], " ", *sentence[1:]]]
+    doc = nlp(Doc(nlp.vocab, words, sent_starts=[word == "\n" for word in words] if marked else None))
+    assert groups(doc) == expected(story)
+    assert doc.has_annotation("SENT_START") == marked
+    group = Doc(nlp.vocab).from_bytes(doc.to_bytes()).spans["coref_clusters_1"]
+    assert group.attrs["name"] == story.entities[0].name
+    assert len(group.attrs["probabilities"]) == len(group)
+
+
+def test_only_its_own_groups_are_replaced(nlp, story):
+    doc = Doc(nlp.vocab, list(story.words))
+    doc.spans["coref_clusters_99"] = doc.spans["mine"] = [doc[:1]]
+    assert nlp(doc).spans.keys() == {"mine", *expected(story)}
+
+
+def test_a_saved_pipeline_loads_and_takes_blank_texts(nlp, story, tmp_path):
+    nlp.to_disk(tmp_path)
+    docs = spacy.load(tmp_path).pipe(["", " \n", story.text])
+    assert list(map(groups, docs)) == [{}, {}, groups(nlp(story.text))]
