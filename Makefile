@@ -1,11 +1,10 @@
-PYTHON ?= python3
+export PYTHON ?= python3
 LITBANK ?= litbank
 BIN := .venv/bin
 PINS := .ci/constraints.txt
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint $(PINS)
-TORCH := $(shell grep '^torch==' $(PINS))
 
-.PHONY: demo install test lint comparisons
+.PHONY: demo install test lint check-install comparisons
 
 demo: install
 	$(BIN)/corefcli predict fixtures/paragraph.txt
@@ -21,15 +20,13 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+check-install:
+	.ci/check-install
+
 comparisons: install
 	$(BIN)/python -m benchmarks.comparisons $(LITBANK) build/comparisons
 
-# On Linux the default PyTorch brings several GB of CUDA, so its CPU build is tried first: from wherever pip already
-# looks, then from PyTorch's own index. If neither has it, the last line installs the default build.
 .venv/.installed: pyproject.toml $(PINS)
-	$(PYTHON) -m venv .venv
-ifeq ($(shell uname -s),Linux)
-	-$(PIP) --no-deps '$(TORCH)+cpu' 2>/dev/null || $(PIP) --no-deps --index-url https://download.pytorch.org/whl/cpu '$(TORCH)+cpu'
-endif
+	.ci/new-environment .venv
 	$(PIP) --editable '.[dev]'
 	touch $@
