@@ -2,9 +2,8 @@
 
 import logging
 import os
-from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
@@ -19,13 +18,6 @@ from corefcli.cli.model_options import (
 )
 from corefcli.cli.options import Encoding
 from corefcli.config import Classifier, Condense, Device, Eviction, Loss, Optimizer, Recipe, System, TrainEviction
-from corefcli.training.corpus import Corpus, digest, load_corpus
-from corefcli.training.datasets import load_datasets
-from corefcli.training.options import Options, configure, fit_to_data, reconfigure
-from corefcli.training.workspace import CHECKPOINT, check_folder
-
-if TYPE_CHECKING:
-    from corefcli.training.state import Checkpoint, RunState
 
 logger = logging.getLogger(__name__)
 
@@ -128,6 +120,11 @@ def train(
     for key in ("data", "dev", "out", "resume", "overwrite", "device", "encoding"):
         del arguments[key]
     options = {key: value for key, value in arguments.items() if value is not None}
+
+    from corefcli.training.options import configure
+    from corefcli.training.planning import plan_run
+    from corefcli.training.workspace import check_folder
+
     resuming = check_folder(out, resume, overwrite)
     if not resuming:
         configure(options)  # a bad value is refused before anything slow
@@ -135,7 +132,7 @@ def train(
         logger.info("There is no run to resume in %s, so a new one starts.", out)
     if int(os.environ.get("RANK", 0)):  # under torchrun, the first process speaks for all
         logging.getLogger("corefcli").setLevel(logging.ERROR)
-    corpora, state, checkpoint = _plan(data, dev or [], out, options, resuming, encoding)
+    corpora, state, checkpoint = plan_run(data, dev or [], out, options, resuming, encoding)
 
     from corefcli.cli.train_report import complete, introduce
     from corefcli.neural.devices import choose_device
@@ -146,32 +143,3 @@ def train(
         run = Run(out, corpora, state, checkpoint.options if checkpoint else options, team, checkpoint)
         introduce(run, resuming)
         complete(run, out)
-
-
-def _plan(
-    data: list[Path], dev: list[Path], out: Path, options: Options, resuming: bool, encoding: str
-) -> tuple[list[Corpus], "RunState", "Checkpoint | None"]:
-    checkpoint = None
-    if resuming:
-        from corefcli.training.state import Checkpoint
-
-        checkpoint = Checkpoint.read(out / CHECKPOINT)
-        before = checkpoint.state.training
-        model, training = reconfigure(options, checkpoint.options, checkpoint.state.model, before)
-        if (training.epochs, training.max_steps) != (before.epochs, before.max_steps):
-            logger.warning("the run's length has changed, and with it the schedule of learning rates")
-    else:
-        model, training = configure(options)
-        if "accumulation" not in options:  # an example at least for each process
-            training = replace(training, accumulation=max(training.accumulation, int(os.environ.get("WORLD_SIZE", 1))))
-    if checkpoint and not model.datasets:  # format 1 took all of the data as one dataset
-        datasets = {"": load_corpus(data[-1], dev[-1] if dev else None, training.seed, encoding)}
-    else:
-        datasets = load_datasets(data, dev, training.seed, encoding)
-    corpora = list(datasets.values())
-
-    from corefcli.training.state import RunState
-
-    if checkpoint:
-        return corpora, replace(checkpoint.state, model=model, training=training), checkpoint
-    return corpora, RunState(fit_to_data(model, datasets, options), training, digest(corpora)), None

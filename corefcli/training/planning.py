@@ -1,0 +1,47 @@
+"""From the options and the data to the state that a run starts or resumes in."""
+
+import logging
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from corefcli.training.corpus import Corpus, digest, load_corpus
+from corefcli.training.datasets import load_datasets
+from corefcli.training.options import Options, configure, fit_to_data, reconfigure
+from corefcli.training.workspace import CHECKPOINT
+
+if TYPE_CHECKING:
+    from corefcli.training.state import Checkpoint, RunState
+
+logger = logging.getLogger(__name__)
+
+
+def plan_run(
+    data: list[Path], dev: list[Path], out: Path, options: Options, resuming: bool, encoding: str
+) -> tuple[list[Corpus], "RunState", "Checkpoint | None"]:
+    """PyTorch is imported as late as can be, so that a fault in the data is told at once."""
+    checkpoint = None
+    if resuming:
+        from corefcli.training.state import Checkpoint
+
+        checkpoint = Checkpoint.read(out / CHECKPOINT)
+        before = checkpoint.state.training
+        model, training = reconfigure(options, checkpoint.options, checkpoint.state.model, before)
+        if (training.epochs, training.max_steps) != (before.epochs, before.max_steps):
+            logger.warning("the run's length has changed, and with it the schedule of learning rates")
+    else:
+        model, training = configure(options)
+        if "accumulation" not in options:  # an example at least for each process
+            training = replace(training, accumulation=max(training.accumulation, int(os.environ.get("WORLD_SIZE", 1))))
+    if checkpoint and not model.datasets:  # format 1 took all of the data as one dataset
+        datasets = {"": load_corpus(data[-1], dev[-1] if dev else None, training.seed, encoding)}
+    else:
+        datasets = load_datasets(data, dev, training.seed, encoding)
+    corpora = list(datasets.values())
+
+    from corefcli.training.state import RunState
+
+    if checkpoint:
+        return corpora, replace(checkpoint.state, model=model, training=training), checkpoint
+    return corpora, RunState(fit_to_data(model, datasets, options), training, digest(corpora)), None
