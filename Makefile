@@ -11,8 +11,9 @@ demo: install
 
 install: .venv/.installed
 
+# The test models are too small to gain from threads, so the cores go to processes.
 test: install
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: install
 	$(BIN)/ruff check .

@@ -70,7 +70,7 @@ def encoder(stories, tmp_path_factory):
 def model(stories, encoder, tmp_path_factory):
     """The folder of a tiny model that has learnt the stories by heart."""
     folder = tmp_path_factory.mktemp("model")
-    options = ["--encoder", encoder, "--lora-rank", 0, "--encoder-lr", 0.002, "--epochs", 40, "--patience", 40]
+    options = ["--encoder", encoder, "--lora-rank", 0, "--encoder-lr", 0.002, "--epochs", 40, "--patience", 8]
     assert run([str(part) for part in ["train", "--data", stories, "--dev", stories, "--out", folder, *options]]) == 0
     return folder
 

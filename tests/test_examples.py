@@ -36,8 +36,8 @@ def help_examples():
 @pytest.fixture
 def workspace(tmp_path, monkeypatch, fixtures, stories, cuentos):
     copies = {
-        stories: "in.conll novel.conll dev.conll test.conll gold.conll pred.conll new.conll old.conll gold pred wikicoref.conll"
-        " litbank/stories.conll corpus/stories.conll",
+        stories: "in.conll novel.conll dev.conll test.conll gold.conll pred.conll new.conll old.conll gold pred"
+        " wikicoref.conll litbank/stories.conll corpus/stories.conll",
         fixtures / "paragraph.txt": "novel.txt",
         cuentos: "train/es_ancora-corefud-train.conllu train/en_gum-corefud-train.conllu"
         " key/es_ancora-corefud-test.conllu",

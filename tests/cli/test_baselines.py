@@ -21,7 +21,7 @@ def train(cli, stories, encoder, tmp_path):
 
 
 def test_the_linear_classifier_learns_the_fixture(cli, train, stories, tmp_path):
-    options = ("--dev", stories, "--lora-rank", 0, "--encoder-lr", 0.002, "--epochs", 40, "--patience", 40)
+    options = ("--dev", stories, "--lora-rank", 0, "--encoder-lr", 0.002, "--epochs", 40, "--patience", 8)
     model = train("linear", "--classifier", "linear", *options)
     cli("predict", stories, tmp_path / "out.conll", "--model", model, "--backend", "torch")
     assert list(map(clusters, read_documents(tmp_path / "out.conll"))) == list(map(clusters, read_documents(stories)))

@@ -19,7 +19,7 @@ def model(cuentos, stories, tmp_path_factory):
     data = [part for path in (cuentos, english) for flag in ("--data", "--dev") for part in (flag, path)]
     options = ["--encoder", make_encoder(folder / "encoder", words), "--lora-rank", 0, "--encoder-lr", 0.002]
     assert (
-        run([str(part) for part in ["train", *data, *options, "--out", folder, "--epochs", 30, "--patience", 30]]) == 0
+        run([str(part) for part in ["train", *data, *options, "--out", folder, "--epochs", 30, "--patience", 8]]) == 0
     )
     return folder
 
