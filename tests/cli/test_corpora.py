@@ -96,6 +96,7 @@ def test_what_cannot_work_is_refused_in_one_line(cli, corpus, model, monkeypatch
 
 def test_two_workers_write_the_same_bytes_and_export_once(cli, corpus, model, tmp_path, monkeypatch):
     monkeypatch.setenv("COREFCLI_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")  # two threads in one process, against one in each of two
     (corpus / "b.conll").write_text("#begin document\n")
     two, one = (
         cli("predict", corpus, tmp_path / str(count), "--model", model, "--to", "jsonlines", "--workers", count)
