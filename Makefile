@@ -2,7 +2,7 @@ export PYTHON ?= python3
 LITBANK ?= litbank
 BIN := .venv/bin
 PINS := .ci/constraints.txt
-PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint $(PINS)
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile --constraint $(PINS)
 
 .PHONY: demo install test lint check-install comparisons
 
@@ -27,7 +27,9 @@ check-install:
 comparisons: install
 	$(BIN)/python -m benchmarks.comparisons $(LITBANK) build/comparisons
 
+# pip would compile on one core, and the libraries' tests too. A few of their files are not valid Python.
 .venv/.installed: pyproject.toml $(PINS)
 	.ci/new-environment .venv
 	$(PIP) --editable '.[dev]'
+	$(BIN)/python -m compileall -qq -j 0 -x /tests/ .venv/lib || true
 	touch $@
