@@ -86,4 +86,5 @@ def evictions_by_setting() -> dict[Setting, list[str]]:
 
 def is_main(setting: Setting) -> bool:
     """Main rows are run with every seed, and the others with the first."""
-    return setting.classifier == "transformer" and setting.tau1 in (10, 50) and setting.tau2 == 30
+    main = (Setting(tau1=tau1, training=policy) for tau1 in (10, 50) for policy in POLICIES)
+    return setting in (*main, Setting(condense="random"))
