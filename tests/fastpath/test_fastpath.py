@@ -67,6 +67,13 @@ def test_a_warm_run_imports_neither_torch_nor_transformers(engine, model, fixtur
     assert not imported & {"torch", "transformers"}
 
 
+def test_a_run_leaves_no_telemetry_in_the_home_folder(engine, model, fixtures, tmp_path):
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith(("ORT_", "XDG_"))}
+    command = [sys.executable, "-m", "corefcli", "predict", fixtures / "paragraph.txt", "--model", model]
+    subprocess.run([*command, "--device", "cpu"], env={**inherited, "HOME": tmp_path}, capture_output=True, check=True)
+    assert not list(tmp_path.iterdir())
+
+
 @pytest.mark.parametrize("classifier", ["transformer", "linear"])
 def test_the_papers_models_export(cli, stories, tmp_path, classifier):
     settings = {**SHAPE, "max_position_embeddings": 64, "relative_attention": True, "pos_att_type": ["p2c", "c2p"]}
