@@ -73,8 +73,8 @@ def profile(
       corefcli profile novel.txt --plot novel.png
       corefcli profile dev.conll --tau1 10,30,50 --tau2 10,30 --train
     """
-    from corefcli.checkpoint.folder import locate, read_config
     from corefcli.cli.profile_tables import print_profiles
+    from corefcli.loading import Setup
     from corefcli.profiling.plot import check_plot, draw
     from corefcli.profiling.report import summarise
     from corefcli.profiling.sweep import Job, sweep_prediction, sweep_training
@@ -86,10 +86,8 @@ def profile(
         raise CorefError("--plot and --backend onnx are for prediction; leave them out with --train")
     if plot:
         check_plot(plot)
-    folder = locate(model)
-    config = read_config(folder, encoder)
-    sweep[0].applied_to(config)  # refuses the other system's options
-    conventions = conventions_for(config, dataset, zeros)
+    setup = Setup.find(model, encoder, sweep[0], device, backend)
+    conventions = conventions_for(setup.config, dataset, zeros)
 
     from tqdm import tqdm
 
@@ -97,7 +95,7 @@ def profile(
         _rereadable(source, len(sweep) > 1) as path,
         tqdm(unit=" words", unit_scale=True, disable=None, leave=False, delay=1) as bar,
     ):
-        job = Job(path, source_format, encoding, folder, config, device, sweep, bar.update)
+        job = Job(path, source_format, encoding, setup.folder, setup.config, device, sweep, bar.update)
         outcome = sweep_training(job) if train else sweep_prediction(job, backend, gold_mentions, conventions)
 
     settings = summarise(outcome.documents)

@@ -121,13 +121,10 @@ def train(
         del arguments[key]
     options = {key: value for key, value in arguments.items() if value is not None}
 
-    from corefcli.training.options import configure
     from corefcli.training.planning import plan_run
     from corefcli.training.workspace import check_folder
 
     resuming = check_folder(out, resume, overwrite)
-    if not resuming:
-        configure(options)  # a bad value is refused before anything slow
     if resume and not resuming:
         logger.info("There is no run to resume in %s, so a new one starts.", out)
     if int(os.environ.get("RANK", 0)):  # under torchrun, the first process speaks for all
