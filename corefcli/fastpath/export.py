@@ -77,9 +77,8 @@ def export_network(network: Network, folder: Path) -> None:
             )
             assert program is not None
             if name in ("encoder", "clusterer"):
-                quantize(program.model_proto, path)
-            else:
-                program.save(path)
+                quantize(program.model.graph)
+            program.save(path, external_data=True)
             del program
             _check(name, module, Graph(path), [inputs[name] for inputs in checked])
 
