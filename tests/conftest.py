@@ -2,6 +2,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 from corefcli.cli.app import run
@@ -46,11 +47,32 @@ def shared():
     return folder
 
 
+@pytest.fixture(scope="session")
+def common(tmp_path_factory, worker_id):
+    """A folder that all the processes of a test run share, so that nothing slow is made twice."""
+    own = tmp_path_factory.getbasetemp()
+    return own if worker_id == "master" else own.parent
+
+
+def made_once(folder, make):
+    with FileLock(folder.with_suffix(".lock")):
+        if not folder.with_suffix(".done").exists():
+            make(folder)
+            folder.with_suffix(".done").touch()
+    return folder
+
+
 @pytest.fixture(scope="session", autouse=True)
-def private_cache(tmp_path_factory):
+def private_cache(common):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("COREFCLI_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("COREFCLI_CACHE", str(common / "cache"))
         yield
+
+
+@pytest.fixture
+def bundled_cache(common, monkeypatch):
+    """A cache takes one export at a time, and the tiny ones should not wait for the default model's."""
+    monkeypatch.setenv("COREFCLI_CACHE", str(common / "bundled-cache"))
 
 
 @pytest.fixture(scope="session")
@@ -59,20 +81,22 @@ def stories(fixtures):
 
 
 @pytest.fixture(scope="session")
-def encoder(stories, tmp_path_factory):
+def encoder(stories, common):
     from tests.tiny import make_encoder
 
     words = {word for document in read_documents(stories) for sentence in document.sentences for word in sentence.words}
-    return make_encoder(tmp_path_factory.mktemp("encoder"), words)
+    return made_once(common / "encoder", lambda folder: make_encoder(folder, words))
 
 
 @pytest.fixture(scope="session")
-def model(stories, encoder, tmp_path_factory):
+def model(stories, encoder, common):
     """The folder of a tiny model that has learnt the stories by heart."""
-    folder = tmp_path_factory.mktemp("model")
     options = ["--encoder", encoder, "--lora-rank", 0, "--encoder-lr", 0.002, "--epochs", 40, "--patience", 8]
-    assert run([str(part) for part in ["train", "--data", stories, "--dev", stories, "--out", folder, *options]]) == 0
-    return folder
+
+    def train(folder):
+        assert run(list(map(str, ["train", "--data", stories, "--dev", stories, "--out", folder, *options]))) == 0
+
+    return made_once(common / "model", train)
 
 
 @pytest.fixture(scope="session")

@@ -76,11 +76,11 @@ def test_one_word(predict, tmp_path):
     assert [record["char_clusters"] for record in records(predict(tmp_path / "a.txt"))] == [[[[0, 3]]]]
 
 
-def test_a_huge_sentence_between_two_short_documents(predict, tmp_path):
+def test_a_huge_sentence_between_two_short_documents(cli, model, tmp_path):
     documents = {"first": ["Tom", "wrote"], "huge": ["apples"] * 200_000, "last": ["Tom", "wrote"]}
     lines = [json.dumps({"doc_key": key, "sentences": [words]}) for key, words in documents.items()]
     (tmp_path / "in.jsonl").write_text("\n".join(lines))
-    first, huge, last = records(predict(tmp_path / "in.jsonl"))
+    first, huge, last = records(cli("predict", tmp_path / "in.jsonl", "--model", model))
     assert [record["doc_key"] for record in (first, huge, last)] == list(documents)
     assert len(huge["sentences"][0]) == 200_000
     assert first["clusters"] == last["clusters"] != []

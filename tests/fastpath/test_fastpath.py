@@ -27,8 +27,9 @@ def engine(model):
 @pytest.fixture
 def own_cache(engine, model, tmp_path, monkeypatch):
     """A copy of the warm cache, free to be damaged. Gives the model's entry in it."""
-    monkeypatch.setenv("COREFCLI_CACHE", str(shutil.copytree(os.environ["COREFCLI_CACHE"], tmp_path / "cache")))
-    return store.entry_for(model / WEIGHTS, read_config(model))
+    warm = store.entry_for(model / WEIGHTS, read_config(model))
+    monkeypatch.setenv("COREFCLI_CACHE", str(tmp_path / "cache"))
+    return shutil.copytree(warm, store.entry_for(model / WEIGHTS, read_config(model)))
 
 
 def test_both_backends_give_the_same_links(engine, model, stories):

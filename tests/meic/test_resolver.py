@@ -1,6 +1,6 @@
 import gc
 import random
-import tracemalloc
+import sys
 from itertools import combinations
 
 import numpy as np
@@ -160,15 +160,10 @@ def test_the_tables_stay_bounded_along_a_document(engine):
 
 def test_memory_after_2000_documents_is_that_after_100(engine):
     texts = (Text(document_of("Tom left").sentences) for _ in range(2000))
-    sizes = []
-    try:
-        for number, found in enumerate(MeicResolver(engine).resolve(texts), 1):
-            list(found)
-            if number == 100:
-                tracemalloc.start()
-            if number in (101, 2000):
-                gc.collect()
-                sizes.append(tracemalloc.get_traced_memory()[0])
-    finally:
-        tracemalloc.stop()
-    assert sizes[1] - sizes[0] < 100_000
+    blocks = []
+    for number, found in enumerate(MeicResolver(engine).resolve(texts), 1):
+        list(found)
+        if number in (100, 2000):
+            gc.collect()
+            blocks.append(sys.getallocatedblocks())
+    assert blocks[1] - blocks[0] < 1000  # one object kept for each document would be 1,900
