@@ -50,6 +50,7 @@ class Backend(StrEnum):
 
 class Recipe(StrEnum):
     DEFAULT = "default"
+    LARGE = "large"
     PAPER = "paper"
 
 

@@ -47,7 +47,8 @@ def train(
         System | None, typer.Option(case_sensitive=False, show_default="meic-dt", help="The kind of model.")
     ] = None,
     recipe: Annotated[
-        Recipe | None, typer.Option(case_sensitive=False, help="default suits a CPU; paper is MEIC-DT as published.")
+        Recipe | None,
+        typer.Option(case_sensitive=False, help="default suits a CPU, large is more accurate, paper is as published."),
     ] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on with the run in --out, if there is one.")] = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Discard the model in --out.")] = False,

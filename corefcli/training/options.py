@@ -8,7 +8,7 @@ from typing import Any
 from corefcli.config import ENGLISH, ModelConfig, Recipe, System, SystemConfig, TrainingConfig, flag_of
 from corefcli.errors import CorefError
 from corefcli.training.corpus import Corpus
-from corefcli.training.recipes import MULTILINGUAL_ENCODER, recipe_for
+from corefcli.training.recipes import MULTILINGUAL_ENCODERS, recipe_for
 from corefcli.training.survey import adapt
 
 # Only the options that the user gave, by the names of the fields that they set.
@@ -41,7 +41,8 @@ def configure(options: Options) -> tuple[SystemConfig, TrainingConfig]:
         raise CorefError("--lora-rank learns adapters in place of a prefix; leave out --prefix-tokens")
     encoder = model.encoder
     if isinstance(model, ModelConfig) and options.get("name", encoder.name) != encoder.name:
-        encoder = replace(model.encoder, layers=None)  # the recipe's cut was chosen for its own encoder
+        # The recipe's counts of layers were chosen for its own encoder.
+        encoder = replace(model.encoder, layers=None, frozen_layers=0 if model.encoder.frozen_layers == 0 else None)
     encoder = replace(encoder, **_those_of(encoder, options))
     return replace(model, encoder=encoder, **_those_of(model, options)), replace(
         training, **_those_of(training, options)
@@ -49,11 +50,11 @@ def configure(options: Options) -> tuple[SystemConfig, TrainingConfig]:
 
 
 def fit_to_data(model: SystemConfig, datasets: Mapping[str, Corpus], options: Options) -> SystemConfig:
-    is_default = options.get("recipe", Recipe.DEFAULT) is Recipe.DEFAULT
-    model = adapt(model, datasets, options.get("language"), longer_spans=is_default)
+    recipe = options.get("recipe", Recipe.DEFAULT)
+    model = adapt(model, datasets, options.get("language"), longer_spans=recipe is not Recipe.PAPER)
     if "name" in options or model.system is System.COREFGEN or all(each.language == ENGLISH for each in model.datasets):
         return model
-    return replace(model, encoder=replace(model.encoder, name=MULTILINGUAL_ENCODER))
+    return replace(model, encoder=replace(model.encoder, name=MULTILINGUAL_ENCODERS[recipe]))
 
 
 def reconfigure(

@@ -13,7 +13,10 @@ from corefcli.config import (
     TrainingConfig,
 )
 
-MULTILINGUAL_ENCODER = "FacebookAI/xlm-roberta-base"
+MULTILINGUAL_ENCODERS = {
+    **dict.fromkeys(Recipe, "FacebookAI/xlm-roberta-base"),
+    Recipe.LARGE: "FacebookAI/xlm-roberta-large",
+}
 
 _MEIC_DT = {
     Recipe.DEFAULT: (
@@ -21,6 +24,14 @@ _MEIC_DT = {
             EncoderConfig("FacebookAI/roberta-base", layers=10, lora_rank=16, mixed_layers=3, standardized=True)
         ),
         TrainingConfig(),
+    ),
+    Recipe.LARGE: (
+        ModelConfig(
+            EncoderConfig(
+                "FacebookAI/roberta-large", layers=20, frozen_layers=12, lora_rank=8, mixed_layers=4, standardized=True
+            )
+        ),
+        TrainingConfig(epochs=7, average_epochs=4),
     ),
     Recipe.PAPER: (
         ModelConfig(

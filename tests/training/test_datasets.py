@@ -11,7 +11,7 @@ from corefcli.errors import CorefError
 from corefcli.training.corpus import Corpus
 from corefcli.training.datasets import load_datasets
 from corefcli.training.options import configure, fit_to_data
-from corefcli.training.recipes import MULTILINGUAL_ENCODER, recipe_for
+from corefcli.training.recipes import recipe_for
 from corefcli.training.sampling import epoch_counts, epoch_order
 from tests.tiny import document_of
 from tests.training.test_corpus import names, write
@@ -54,13 +54,23 @@ def test_english_keeps_the_recipe(stories):
 
 def test_another_language_gets_a_multilingual_encoder_and_its_own_lists(cuentos, tmp_path):
     model = fit_to_data(configure({})[0], load_datasets([cuentos], [cuentos], 0), {})
-    assert model.encoder.name == MULTILINGUAL_ENCODER
+    assert model.encoder.name == "FacebookAI/xlm-roberta-base"
     assert model.datasets == (Conventions("es_cuentos", "es", singletons=False, zeros=True, abbreviations=("sr",)),)
     assert (model.zero_relations, model.pronoun_tags, model.pronouns) == (("nsubj",), True, ("la", "lo", "su"))
     assert model.pronoun_classes[2:4] == (("lo",), ("la",))
     assert fitted(cuentos, name="mine").encoder.name == "mine"
     unnamed = shutil.copy(cuentos, tmp_path / "data.conllu")
     assert [fitted(unnamed, **options).datasets[0].language for options in ({}, {"language": "es"})] == ["und", "es"]
+
+
+def test_a_recipes_counts_of_layers_hold_only_for_an_encoder_of_its_size(cuentos):
+    def encoder(**options):
+        found = fitted(cuentos, **options).encoder
+        return found.name, found.layers, found.frozen_layers
+
+    assert encoder(recipe=Recipe.LARGE) == ("FacebookAI/xlm-roberta-large", 20, 12)
+    assert encoder(recipe=Recipe.LARGE, name="mine") == ("mine", None, None)
+    assert encoder(recipe=Recipe.PAPER, name="mine") == ("mine", None, 0)
 
 
 def test_two_languages_share_their_pronouns(cuentos, stories):
