@@ -1,6 +1,6 @@
 """Peak memory and time of `corefcli predict` as one document grows, each run in a process of its own.
 
-    python benchmarks/books.py david_copperfield.txt [--words 25000 250000] [--suffix .conllu] [--whole]
+    python benchmarks/books.py david_copperfield.txt [--words 25000 250000] [--suffix .conllu] [--whole] [--model base]
 
 Lengths count the words between white space. With another suffix the text is first converted to that format, which is
 then both the input and the output. Linux and macOS only.
@@ -19,10 +19,10 @@ from pathlib import Path
 PROGRAM = [sys.executable, "-m", "corefcli"]
 
 
-def predict(source: Path, target: Path) -> tuple[float, float]:
+def predict(source: Path, target: Path, model: str) -> tuple[float, float]:
     """Seconds, and the process's peak resident memory in MB."""
     began = time.perf_counter()
-    with subprocess.Popen([*PROGRAM, "predict", source, target]) as process:
+    with subprocess.Popen([*PROGRAM, "predict", source, target, "--model", model]) as process:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"predict failed on {source}")
@@ -34,6 +34,7 @@ def main() -> int:
     parser.add_argument("book", type=Path)
     parser.add_argument("--words", type=int, nargs=2, default=[25_000, 250_000])
     parser.add_argument("--suffix", default=".txt", choices=[".txt", ".conll", ".conllu", ".jsonl"])
+    parser.add_argument("--model", default="large")
     parser.add_argument("--whole", action="store_true", help="also run the whole book")
     arguments = parser.parse_args()
     text = arguments.book.read_text(encoding="utf-8")
@@ -44,13 +45,13 @@ def main() -> int:
         prose, source = Path(name, "book.txt"), Path(name, "book" + arguments.suffix)
         target = Path(name, "out" + arguments.suffix.replace(".txt", ".jsonl"))
         prose.write_text("She warms the cache.")
-        predict(prose, target)
+        predict(prose, target, arguments.model)
         whole = [sum(1 for _ in re.finditer(r"\S+", text))] if arguments.whole else []
         for words in arguments.words + whole:
             prose.write_text(text[: max(m.end() for m in islice(re.finditer(r"\S+", text), words))], encoding="utf-8")
             if source != prose:
                 subprocess.run([*PROGRAM, "convert", prose, source], check=True)
-            results.append(predict(source, target))
+            results.append(predict(source, target, arguments.model))
             print(f"| {words:,} | {results[-1][0]:.1f} | {results[-1][1]:.0f} |", flush=True)
     seconds, memory = (long / short for short, long in zip(*results[:2], strict=True))
     print(f"\nTime grows {seconds:.2f} times and memory {memory:.3f} times.")

@@ -35,11 +35,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("book", type=Path)
     parser.add_argument("names", nargs="+")
+    parser.add_argument("--model", default="large")
     arguments = parser.parse_args()
     print("| recall | name | mentions | entities | in the largest | the other names in it | fused |")
     print("|---|---|---|---|---|---|---|")
     for label, flag in (("on", "--recall"), ("off", "--no-recall")):
         command = [sys.executable, "-m", "corefcli", "predict", arguments.book, "--to", "jsonlines", flag]
+        command += ["--model", arguments.model]
         report(json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout), arguments.names, label)
 
 

@@ -5,7 +5,7 @@
 Both forms are run in PyTorch with the same weights, on the cache that the gold links give. Cost does not depend on the
 values of the weights or of the mention vectors, so those are random. The padded form is run as the paper describes
 it: one block for each mention, and one backward pass for the document. Each measurement has a process of its own.
-One row has the bundled model's int8 export as the fast form. The padded form needs about 8 GB to train.
+One row has the bundled base model's int8 export as the fast form. The padded form needs about 8 GB to train.
 """
 
 import argparse
@@ -17,7 +17,8 @@ from pathlib import Path
 
 import torch
 
-from corefcli.checkpoint.folder import BUNDLED, read_config
+from corefcli.checkpoint.bundled import BASE
+from corefcli.checkpoint.folder import read_config
 from corefcli.config import Backend, Recipe, System
 from corefcli.document import Document
 from corefcli.loading import load_engine
@@ -80,7 +81,7 @@ def measure(recipe: Recipe, documents: list[Document], form: str, training: bool
     config = recipe_for(System.MEIC_DT, recipe)[0]
     torch.manual_seed(0)
     clusterer = Clusterer(config, config.width or ENCODER_WIDTH).train(training)
-    engine = load_engine(BUNDLED, read_config(BUNDLED), backend=Backend.ONNX) if form == "onnx" else None
+    engine = load_engine(BASE, read_config(BASE), backend=Backend.ONNX) if form == "onnx" else None
     first = documents[0]
     run(clusterer, engine, recipe, first.with_entities(first.entities[-4:]), form)  # loads the kernels
     with Meter([]) as meter:

@@ -3,7 +3,7 @@
     python benchmarks/peer.py litbank/ PYTHON
 
 PYTHON is the interpreter of another environment, which has fastcoref. FCoref is timed as its architecture with
-random weights (6 RoBERTa layers, heads 1,024 wide, a quarter of the spans kept), at two batch sizes. Both systems
+random weights (6 RoBERTa layers, heads 1,024 wide, a quarter of the spans kept), at two batch sizes. All the models
 are already loaded, start from the same words, and take turns. The best time of each counts.
 """
 
@@ -48,7 +48,8 @@ def time_fcoref(source: Path, folder: Path) -> float:
 
 
 def main() -> int:
-    from corefcli.checkpoint.folder import BUNDLED, read_config
+    from corefcli.checkpoint.bundled import BUNDLED
+    from corefcli.checkpoint.folder import read_config
     from corefcli.config import Device
     from corefcli.document import Text
     from corefcli.formats import write_documents
@@ -63,22 +64,23 @@ def main() -> int:
     arguments = parser.parse_args()
     documents = load_corpus(arguments.litbank, None, 0).dev
     words = sum(document.word_count for document in documents)
-    resolver = MeicResolver(load_engine(BUNDLED, read_config(BUNDLED), Device.CPU))
-    ours = theirs = float("inf")
+    resolvers = {name: MeicResolver(load_engine(path, read_config(path), Device.CPU)) for name, path in BUNDLED.items()}
+    ours, theirs = dict.fromkeys(resolvers, float("inf")), float("inf")
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "dev.jsonl")
         write_documents(documents, source)
         peer = [arguments.python, __file__, "--as-peer", source, Path(folder, "fcoref")]
         for _ in range(arguments.rounds):
-            for _ in BATCHES:
+            for name, resolver in list(resolvers.items()) * len(BATCHES):
                 began = time.perf_counter()
                 for links in resolver.resolve((Text(document.sentences) for document in documents), read_ahead=True):
                     list(links)
-                ours = min(ours, time.perf_counter() - began)
+                ours[name] = min(ours[name], time.perf_counter() - began)
             theirs = min(theirs, float(subprocess.run(peer, check=True, stdout=subprocess.PIPE).stdout.split()[-1]))
-    print(f"| | words a second |\n|---|---|\n| corefcli | {words / ours:,.0f} |\n| FCoref | {words / theirs:,.0f} |")
-    print(f"\ncorefcli is {theirs / ours:.2f} times as fast.")
-    return int(ours >= theirs)
+    print("| | words a second | against FCoref |\n|---|---|---|")
+    for name, seconds in {**ours, "FCoref": theirs}.items():
+        print(f"| {name} | {words / seconds:,.0f} | {theirs / seconds:.2f} |")
+    return int(max(ours.values()) >= theirs)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """The whole of `corefcli predict` against its own encoder, the fp32 encoder, and the import of transformers.
 
-    python benchmarks/speed.py alices_adventures_in_wonderland.txt
+    python benchmarks/speed.py alices_adventures_in_wonderland.txt [--model base]
 
 `predict` is timed as a process, from start to exit. The two encoders are timed bare: already loaded, on the same
 windows, already cut. The int8 one is run as `predict` runs it, on all cores, but with nothing else to do.
@@ -18,7 +18,8 @@ from pathlib import Path
 import torch
 import transformers
 
-from corefcli.checkpoint.folder import BUNDLED, read_config
+from corefcli.checkpoint.bundled import BUNDLED
+from corefcli.checkpoint.folder import read_config
 from corefcli.config import Backend
 from corefcli.formats import read_texts
 from corefcli.loading import load_engine
@@ -45,10 +46,12 @@ def python(*arguments: str | Path) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("book", type=Path)
+    parser.add_argument("--model", choices=BUNDLED, default="large")
     parser.add_argument("--rounds", type=int, default=3, help="the best counts")
     arguments = parser.parse_args()
-    config = read_config(BUNDLED)
-    engine = load_engine(BUNDLED, config, backend=Backend.ONNX)
+    model_folder = BUNDLED[arguments.model]
+    config = read_config(model_folder)
+    engine = load_engine(model_folder, config, backend=Backend.ONNX)
     passages = [
         passage
         for _, text in read_texts(arguments.book)
@@ -67,7 +70,8 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
 
         def predict(source: Path) -> None:
-            python("-m", "corefcli", "predict", source, Path(folder, "out.jsonl"), "--backend", "onnx")
+            target = Path(folder, "out.jsonl")
+            python("-m", "corefcli", "predict", source, target, "--model", model_folder, "--backend", "onnx")
 
         works = [
             forward,

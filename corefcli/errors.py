@@ -16,6 +16,10 @@ class ModelError(CorefError):
     """A model, checkpoint or encoder that cannot be loaded."""
 
 
+class DownloadError(ModelError):
+    """An encoder that is neither on this machine nor to be had from the hub."""
+
+
 def first_line(error: BaseException) -> str:
     """Another library's message, cut to fit into one of ours."""
     return str(error).strip().partition("\n")[0].rstrip(". ") or type(error).__name__

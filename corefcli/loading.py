@@ -8,11 +8,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, TypeVar
 
+from corefcli.checkpoint.bundled import BASE, default_for
 from corefcli.checkpoint.folder import WEIGHTS, locate, read_config
 from corefcli.config import Backend, C, Device, GeneratorConfig, LinkOptions, ModelConfig, SystemConfig
-from corefcli.errors import CorefError, first_line
+from corefcli.errors import CorefError, DownloadError, first_line
 from corefcli.fastpath import store
 from corefcli.meic.engine import Engine
 from corefcli.meic.resolver import MeicResolver
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
     from corefcli.checkpoint.model import N
 
 logger = logging.getLogger(__name__)
+
+T = TypeVar("T")
 
 _REFUSAL = "refusal.txt"  # stands in the cache for a model that will not export, so that it is tried only once
 
@@ -35,15 +38,33 @@ class Setup:
     options: LinkOptions
     device: Device
     backend: Backend | None
+    unchosen: bool = False  # whether the user named neither a model nor an encoder
 
     @classmethod
     def find(
         cls, model: str | None, encoder: str | None, options: LinkOptions, device: Device, backend: Backend | None
     ) -> Self:
-        folder = locate(model)
+        folder = default_for(encoder) if model is None else locate(model)
         config = read_config(folder, encoder)
         options.applied_to(config)
-        return cls(folder, config, options, device, backend)
+        return cls(folder, config, options, device, backend, model is None and encoder is None)
+
+    def open(self, load: Callable[[Path, SystemConfig], T]) -> T:
+        """The base model stands in for the default on a machine that has only its encoder, and no network."""
+        try:
+            return load(self.folder, self.config)
+        except DownloadError as error:
+            if not self.unchosen:
+                raise
+            try:
+                loaded = load(BASE, read_config(BASE))
+            except DownloadError:
+                raise error from None
+            logger.warning("using the less accurate --model base: %s", error)
+            return loaded
+
+    def resolvers(self) -> Callable[[LinkOptions], Resolver]:
+        return self.open(partial(load_resolvers, device=self.device, backend=self.backend))
 
     def load(self, gpu: int = 0) -> Resolver:
         """Where there are several CUDA GPUs, `gpu` counts round them."""
@@ -51,7 +72,7 @@ class Setup:
             from corefcli.neural.devices import prefer_gpu
 
             prefer_gpu(gpu)
-        return load_resolvers(self.folder, self.config, self.device, self.backend)(self.options)
+        return self.resolvers()(self.options)
 
 
 def load_resolvers(
@@ -148,7 +169,7 @@ def _export(folder: Path, config: ModelConfig, entry: Path) -> None:
 
     network = _for_prediction(Network, folder, config, Device.CPU)
     with store.filling(entry) as draft:
-        logger.info("Preparing the model for this CPU, which happens once and takes about a minute.")
+        logger.info("Preparing the model for this CPU, which happens once and takes a minute or two.")
         try:
             export_network(network, draft)
         except (OSError, MemoryError):

@@ -13,13 +13,14 @@ from pathlib import Path
 
 import pytest
 
-from corefcli.checkpoint.folder import BUNDLED, read_config
+from corefcli.checkpoint.bundled import BUNDLED, LARGE
+from corefcli.checkpoint.folder import read_config
 from corefcli.cli.app import app
 from tests.conftest import ROOT
 from tests.formats.support import blinded
 from tests.tiny import make_generator
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), BUNDLED / "README.md"]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), LARGE.parent / "README.md"]
 # These fetch a corpus or a model, or set up the environment that the tests are already in.
 NOT_RUN = ("git clone ", "hf download ", "make ", "source .venv/")
 
@@ -34,7 +35,7 @@ def help_examples():
 
 
 @pytest.fixture
-def workspace(tmp_path, monkeypatch, fixtures, stories, cuentos):
+def workspace(tmp_path, monkeypatch, fixtures, stories, cuentos, bundled_cache):
     copies = {
         stories: "in.conll novel.conll dev.conll test.conll gold.conll pred.conll new.conll old.conll gold pred"
         " wikicoref.conll litbank/stories.conll corpus/stories.conll",
@@ -58,24 +59,24 @@ def workspace(tmp_path, monkeypatch, fixtures, stories, cuentos):
 
 @pytest.fixture
 def run_line(cli, encoder, model, workspace):
-    """Training is cut to two steps of a tiny encoder, and a model other than the bundled one is not exported."""
+    """Training is cut to two steps of a tiny encoder, and a model other than the default is not exported."""
 
     def run(line):
         line = re.sub(r"\s+# .*", "", line)
         if "corefcli train" in line:
             tiny = make_generator(workspace / "t5") if "corefgen" in line else encoder
             line += f" --encoder {tiny} --max-steps 2" + " --dev-examples 1" * ("corefgen" in line)
-        elif "--encoder roberta-base" in line:
+        elif "--encoder roberta-large" in line:
             from huggingface_hub import snapshot_download
 
-            config = read_config(BUNDLED).encoder
+            config = read_config(LARGE).encoder
             wanted = ["*.json", "*.txt", "model.safetensors"]
-            Path("roberta-base").symlink_to(
+            Path("roberta-large").symlink_to(
                 snapshot_download(config.name, revision=config.revision, allow_patterns=wanted)
             )
             line += " --backend torch"
         elif found := re.search(r"--model (\S+)", line):
-            if not Path(found[1]).exists():
+            if found[1] not in BUNDLED and not Path(found[1]).exists():
                 shutil.copytree(model, found[1])
             line += " --backend torch"
         if re.fullmatch(r"corefcli \w[^|>]*", line):

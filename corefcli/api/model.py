@@ -75,7 +75,7 @@ def load(
     backend: Literal["onnx", "torch"] | None = None,
     encoder: str | os.PathLike[str] | None = None,
 ) -> Model:
-    """Load a model folder, a Hugging Face repository, or by default the bundled model.
+    """Load a model folder, a Hugging Face repository or a bundled model: "large", the default, or the faster "base".
 
     The keywords are the options of `corefcli predict` that have their names. None leaves a choice to the model.
     """

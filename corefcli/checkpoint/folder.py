@@ -4,6 +4,7 @@ import re
 from dataclasses import asdict
 from pathlib import Path
 
+from corefcli.checkpoint.bundled import BUNDLED
 from corefcli.checkpoint.files import damaged, parse_versioned, write_json
 from corefcli.checkpoint.migrations import migrate_model
 from corefcli.checkpoint.parsing import from_json
@@ -13,20 +14,19 @@ from corefcli.errors import CorefError, ModelError, first_line
 FORMAT_VERSION = 2
 CONFIG = "config.json"
 WEIGHTS = "model.safetensors"
-BUNDLED = Path(__file__).parent.parent / "bundled"
 
 
-def locate(model: str | None) -> Path:
-    """The folder of the bundled model, of a local one, or of one downloaded from the Hugging Face Hub."""
-    if model is None:
-        return BUNDLED
+def locate(model: str) -> Path:
+    """The folder of a local model, of a bundled one, or of one downloaded from the Hugging Face Hub."""
     path = Path(model)
+    if model in BUNDLED and not (path / CONFIG).exists() and not any(path.glob("*.safetensors")):
+        return BUNDLED[model]
     if path.is_dir():
         return path
     if path.exists():
         raise ModelError(f"{model} is a file; --model takes the folder that holds {CONFIG} and {WEIGHTS}")
     if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", model) or path.parent.is_dir():
-        raise ModelError(f"there is no model folder {model}; check the path, or leave out --model for the bundled one")
+        raise ModelError(f"there is no model folder {model}; check the path, or name a bundled model: large or base")
 
     from huggingface_hub import hf_hub_download
 

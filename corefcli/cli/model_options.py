@@ -10,9 +10,10 @@ Model = Annotated[
     str | None,
     typer.Option(
         "--model",
-        metavar="DIR_OR_HUB_ID",
-        show_default="the bundled English model",
-        help="A folder that `train` wrote, or such a model on the Hugging Face Hub.",
+        metavar="NAME_OR_DIR",
+        show_default="large",
+        help="A bundled English model (large, or the faster base), a folder that `train` wrote, "
+        "or such a model on the Hugging Face Hub.",
     ),
 ]
 EncoderFolder = Annotated[

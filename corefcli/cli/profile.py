@@ -95,8 +95,8 @@ def profile(
         _rereadable(source, len(sweep) > 1) as path,
         tqdm(unit=" words", unit_scale=True, disable=None, leave=False, delay=1) as bar,
     ):
-        job = Job(path, source_format, encoding, setup.folder, setup.config, device, sweep, bar.update)
-        outcome = sweep_training(job) if train else sweep_prediction(job, backend, gold_mentions, conventions)
+        job = Job(path, source_format, encoding, setup, sweep, bar.update)
+        outcome = sweep_training(job) if train else sweep_prediction(job, gold_mentions, conventions)
 
     settings = summarise(outcome.documents)
     if as_json:

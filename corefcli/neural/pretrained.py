@@ -13,7 +13,7 @@ import transformers
 from tokenizers import Tokenizer
 
 from corefcli.config import PretrainedConfig
-from corefcli.errors import ModelError, first_line
+from corefcli.errors import DownloadError, ModelError, first_line
 
 logger = logging.getLogger(__name__)
 
@@ -58,7 +58,7 @@ def _find(name: str, revision: str | None, generative: bool) -> Pretrained:
         except ModelError:
             raise
         except Exception as error:
-            raise ModelError(
+            raise DownloadError(
                 f"cannot get the encoder {name} ({first_line(error)}); check the name and the network, or run "
                 f"`hf download {name} --local-dir DIR` on another machine and pass --encoder DIR"
             ) from error

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from corefcli.config import Backend, Device, LinkOptions, SystemConfig
+from corefcli.config import Backend, LinkOptions
 from corefcli.document import Format
 from corefcli.errors import InputError
 from corefcli.formats import read_documents, read_texts
 from corefcli.formats.conventions import ConventionsOf
-from corefcli.loading import load_resolvers
+from corefcli.loading import Setup
 from corefcli.profiling.prediction import profile_prediction
 from corefcli.profiling.report import DocumentProfile, Sample
 
@@ -20,9 +20,7 @@ class Job:
     source: Path
     format: Format | None
     encoding: str
-    folder: Path
-    config: SystemConfig
-    device: Device
+    setup: Setup
     settings: Sequence[LinkOptions]
     advance: Callable[[int], object]  # told how many more words are done
 
@@ -35,9 +33,9 @@ class Outcome:
     samples: list[list[Sample]] = field(default_factory=list)  # for each of `documents`, in prediction
 
 
-def sweep_prediction(job: Job, backend: Backend | None, gold_mentions: bool, conventions: ConventionsOf) -> Outcome:
+def sweep_prediction(job: Job, gold_mentions: bool, conventions: ConventionsOf) -> Outcome:
     outcome = Outcome()
-    load = cache(lambda: load_resolvers(job.folder, job.config, job.device, backend))  # once the input has opened
+    load = cache(job.setup.resolvers)  # once the input has opened
     for options in job.settings:
         for name, text in read_texts(
             job.source, format=job.format, encoding=job.encoding, gold_mentions=gold_mentions, conventions=conventions
@@ -58,8 +56,8 @@ def sweep_training(job: Job) -> Outcome:
     from corefcli.neural.devices import choose_device
     from corefcli.profiling.training import load_for_training, profile_training
 
-    device = choose_device(job.device)
-    network = load_for_training(job.folder, job.config).to(device)
+    device = choose_device(job.setup.device)
+    network = job.setup.open(load_for_training).to(device)
     outcome = Outcome(Backend.TORCH, device.type)
     for options in job.settings:
         for document in documents:

@@ -104,7 +104,7 @@ def test_two_workers_write_the_same_bytes_and_export_once(cli, corpus, model, tm
     )
     assert (two.status, one.status) == (1, 1)
     assert [line for line in two.err.splitlines() if line not in one.err] == [
-        "Preparing the model for this CPU, which happens once and takes about a minute."
+        "Preparing the model for this CPU, which happens once and takes a minute or two."
     ]
     assert len(contents(tmp_path / "2")) == 3
     assert contents(tmp_path / "2") == contents(tmp_path / "1")
