@@ -59,7 +59,7 @@ def workspace(tmp_path, monkeypatch, fixtures, stories, cuentos, bundled_cache):
 
 @pytest.fixture
 def run_line(cli, encoder, model, workspace):
-    """Training is cut to two steps of a tiny encoder, and a model other than the default is not exported."""
+    """Training is done, and profiled, on a tiny encoder, and a model other than the default is not exported."""
 
     def run(line):
         line = re.sub(r"\s+# .*", "", line)
@@ -79,6 +79,8 @@ def run_line(cli, encoder, model, workspace):
             if found[1] not in BUNDLED and not Path(found[1]).exists():
                 shutil.copytree(model, found[1])
             line += " --backend torch"
+        elif re.match(r"corefcli profile .*--train", line):
+            line += f" --model {model}"
         if re.fullmatch(r"corefcli \w[^|>]*", line):
             result = cli(*shlex.split(line)[1:])
             status, out, err = result.status, result.out, result.err
