@@ -55,7 +55,7 @@ def main() -> int:
     passages = [
         passage
         for _, text in read_texts(arguments.book)
-        for passage in cut_passages(text.sentences, engine.splitter, config.encoder.window)
+        for passage in cut_passages(text.sentences, engine.splitter, config.encoder.window, config.features)
     ]
     transformers.utils.logging.set_verbosity_error()
     transformers.utils.logging.disable_progress_bar()

@@ -25,6 +25,7 @@ ENGLISH_PRONOUN_CLASSES = (
     ("it", "its", "itself"),
 )
 MAX_PRONOUN_CLASSES = 7
+FEATURES_VERSION = 2
 ENGLISH = "en"
 
 # The settings whose flags are not their own names.
@@ -154,6 +155,8 @@ class Conventions:
     singletons: bool = True  # whether entities of one mention are written
     zeros: bool = False  # whether zero mentions are predicted
     abbreviations: tuple[str, ...] = ()  # words after which a full stop ends no sentence of plain text
+    # Common words, each with its log-probability here. Input that names no dataset is matched against them.
+    cues: tuple[tuple[str, float], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -202,15 +205,31 @@ class ModelConfig(SystemConfig):
     zero_relations: tuple[str, ...] = ()  # those that a predicted zero may have to its parent
     pronoun_tags: bool = False  # whether UPOS and FEATS, where a file has them, replace the lists of pronouns
     pronoun_classes: tuple[tuple[str, ...], ...] = ENGLISH_PRONOUN_CLASSES
+    # Which definition of the hand-made features the weights were learnt with. Version 2 ends quotations with their
+    # paragraph, recalls any phrase by its last word, and has pair features for paragraphs, speakers and gender.
+    features: int = FEATURES_VERSION
+    dataset_vectors: bool = False  # whether the extractor and the clusterer are told which of `datasets` to follow
+    entity_types: tuple[str, ...] = ()
+    quotations: bool = False  # whether each quotation is clustered as a mention of its speaker
 
     def __post_init__(self) -> None:
         _check_limits(self.max_entities, self.max_mentions)
         for name in ("max_span_words", "extractor_width", "width", "attention_heads", "feedforward_ratio"):
             _check_range(name, getattr(self, name), 1)
         _check_range("pair_width", self.pair_width, 0)
+        _check_range("features", self.features, 1, FEATURES_VERSION)
         for name in ("mention_threshold", "dropout", "embedder_dropout", "clusterer_dropout"):
             _check_range(name, getattr(self, name), 0, 1)
         _check_range("the number of pronoun_classes", len(self.pronoun_classes), 0, MAX_PRONOUN_CLASSES)
+
+    @property
+    def context_features(self) -> bool:
+        return self.features >= 2 and self.dialogue and self.pair_width > 0
+
+    def dataset_index(self, name: str) -> int:
+        """The last dataset stands in for one that the model does not know."""
+        names = [each.name for each in self.datasets]
+        return names.index(name) if name in names else max(len(names) - 1, 0)
 
 
 @dataclass(frozen=True)
@@ -253,6 +272,7 @@ class TrainingConfig:
     train_eviction: TrainEviction | None = None  # None is the model's policy
     sampling_exponent: float = 0.5  # a dataset's share of an epoch is its number of words to this power
     bfloat16: bool = False  # whether the encoder computes in 16 bits on a CPU too, as it does on a GPU
+    partial_share: float = 0.5  # windows of partly annotated text for each example
     examples: int = 2000  # CorefGen's sample of each dataset's training examples
     dev_examples: int = 70  # and of its dev examples
 
@@ -260,7 +280,7 @@ class TrainingConfig:
         counts = ("epochs", "max_steps", "accumulation", "patience", "average_epochs", "segment_words")
         for name in (*counts, "examples", "dev_examples"):
             _check_range(flag_of(name), getattr(self, name), 1)
-        for name in ("seed", "head_epochs", "encoder_lr", "lr", "weight_decay", "clip"):
+        for name in ("seed", "head_epochs", "encoder_lr", "lr", "weight_decay", "clip", "partial_share"):
             _check_range(flag_of(name), getattr(self, name), 0)
         _check_range("--warmup", self.warmup, 0, 1)
         _check_range("--sampling-exponent", self.sampling_exponent, 0, 1)

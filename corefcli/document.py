@@ -7,7 +7,7 @@ its multiword-token ranges do not. Every span is half-open, like a Python slice.
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum, StrEnum
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, Self, TypeVar
 
 T = TypeVar("T")
 
@@ -58,12 +58,21 @@ class Mention:
         """From the first word to the last, gaps included."""
         return Span(self.parts[0].start, self.parts[-1].end)
 
+    def shifted(self, offset: int) -> Self:
+        parts = tuple(Span(start + offset, end + offset) for start, end in self.parts)
+        return replace(self, parts=parts, head=None if self.head is None else self.head + offset)
+
 
 @dataclass(frozen=True, slots=True)
 class Entity:
     mentions: tuple[Mention, ...]
     id: str | None = None  # as the file spells it; None for a predicted entity
     type: str | None = None  # CorefUD's etype
+
+
+class Quotation(NamedTuple):
+    span: Span  # with its marks
+    speaker: int | None  # an index into the document's entities
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,6 +104,7 @@ class Sentence:
     escapes: Mapping[int, str] = field(default_factory=dict)  # the file's spelling where it differs, by index
     # By index, from UPOS and FEATS; None where the file has no tags.
     pronouns: Mapping[int, Pronoun] | None = field(default=None, compare=False)
+    opens_paragraph: bool = field(default=False, compare=False)  # never true where the file marks no paragraphs
 
     def select(self, kept: Sequence[int]) -> "Sentence":
         """The words at these indices."""
@@ -108,6 +118,7 @@ class Sentence:
             moved(self.empty_nodes),
             moved(self.escapes),
             self.pronouns and moved(self.pronouns),
+            self.opens_paragraph,
         )
 
     @property
@@ -136,6 +147,7 @@ class Document:
     part: int | None = None  # CoNLL-2012 cuts a long text into numbered parts, each a document here
     source: Source | None = None
     reannotated: bool = False  # the entities replace the source's, none of which may be written
+    quotations: tuple[Quotation, ...] | None = None  # None where nobody has looked for them
 
     @property
     def key(self) -> str:
@@ -157,6 +169,7 @@ class Text(NamedTuple):
     mentions: Iterable[Mention] | None = None  # to be clustered as they are, instead of being found
     singletons: bool = True  # whether entities of one mention will be written
     zeros: bool = False  # whether zero mentions are to be predicted
+    dataset: str = ""  # the model's training dataset whose conventions are to be followed
 
 
 class Link(NamedTuple):
@@ -167,6 +180,7 @@ class Link(NamedTuple):
     probability: float | None  # that it joins this entity; for an entity's first mention, that it opens one
     text: str  # its words, joined by spaces
     pronoun: bool
+    type: str | None = None  # person, place and so on, if the model has learnt types
 
 
 def is_proper_name(words: Sequence[str]) -> bool:

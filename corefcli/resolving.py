@@ -43,7 +43,7 @@ class Resolver(ABC):
     ) -> Document:
         """A whole document. Predicted zeros stay on their parents."""
         followed = conventions or Conventions(singletons=self.config.singletons)
-        text = Text(document.sentences, mentions, followed.singletons, followed.zeros)
+        text = Text(document.sentences, mentions, followed.singletons, followed.zeros, followed.name)
         entities: dict[int, list[Mention]] = {}
         for link in chain.from_iterable(self.resolve([text])):
             entities.setdefault(link.entity, []).append(link.mention)

@@ -9,7 +9,7 @@ from corefcli.checkpoint import folder
 from corefcli.training import state
 
 
-@pytest.fixture(params=["1", "2"])
+@pytest.fixture(params=["1", "2", "3"])
 def stored(request, fixtures, tmp_path, monkeypatch):
     copy = shutil.copytree(fixtures / "stored" / request.param, tmp_path / "stored")
     monkeypatch.chdir(copy)

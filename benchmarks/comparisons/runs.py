@@ -22,8 +22,9 @@ from corefcli.config import (
     TrainingConfig,
 )
 from corefcli.document import Document, Mention
+from corefcli.meic.example import Example
 from corefcli.meic.network import Network
-from corefcli.meic.objective import Example, learn_links, mention_loss
+from corefcli.meic.objective import learn_links, mention_loss
 from corefcli.meic.passages import Passage, cut_passages
 from corefcli.meic.resolver import MeicResolver
 from corefcli.meic.torch_engine import TorchEngine
@@ -43,15 +44,15 @@ class Bench:
     def __init__(self, corpus: Corpus, encoder: EncoderConfig, folder: Path) -> None:
         sizes = {"width": 64, "pair_width": 32, "attention_heads": 4, "embedder_dropout": 0.0, "clusterer_dropout": 0.0}
         torch.manual_seed(0)
-        self._base = network = Network(ModelConfig(encoder, span_pooling=False, recall=False, **sizes))
+        self._base = network = Network(ModelConfig(encoder, span_pooling=False, recall=False, features=1, **sizes))
         self.dev = corpus.dev
         splitter, window = network.encoder.splitter, network.config.encoder.window
-        self.examples = build_examples(corpus.train, splitter, window, TrainingConfig.segment_words)
+        self.examples = build_examples(corpus.train, splitter, network.config, TrainingConfig.segment_words)
 
         if not (path := folder / "states.safetensors").exists():
             MeicTrainer(network, [self.examples], TrainingConfig()).prepare()
             passages = [passage for example in self.examples for passage in example.passages]
-            passages += [passage for each in self.dev for passage in cut_passages(each.sentences, splitter, window)]
+            passages += [passage for each in self.dev for passage in cut_passages(each.sentences, splitter, window, 1)]
             with torch.no_grad():
                 save({_key(passage): network.encode(passage) for passage in passages}, path)
         self._states = load_file(path)
@@ -102,7 +103,9 @@ class _BenchTrainer(MeicTrainer):
 
 class _ExtractorTrainer(_BenchTrainer):
     def learn(self, example: Example, stage: Stage) -> float:
-        logits = self.network.extractor(self.network.dropout(self.bench.states(example)))
+        logits = self.network.extractor(
+            self.network.dropout(self.bench.states(example)), self.network.dataset_tensor(0)
+        )
         loss = self.weight * mention_loss(*logits, example.words, example.entities)
         loss.backward()
         return loss.item()

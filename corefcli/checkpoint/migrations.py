@@ -24,16 +24,27 @@ def migrate_model(settings: Any, version: int) -> Any:
             **settings,
             "encoder": {"mixed_layers": 1, "standardized": False, **settings["encoder"]},
         }
+    if version < 3 and isinstance(settings, dict):
+        if settings.get("system") == "meic-dt":
+            settings = {"features": 1, "dataset_vectors": False, "entity_types": [], "quotations": False, **settings}
+        settings = _with_defaults(settings, "datasets", {"cues": []})
     return settings
 
 
 def migrate_run(state: Any, version: int) -> Any:
-    if version < 2 and isinstance(state, dict) and isinstance(state.get("training"), dict):
+    if not isinstance(state, dict) or not isinstance(training := state.get("training"), dict):
+        return state
+    if version < 2:
         added = {"average_epochs": 1, "train_eviction": None, "sampling_exponent": 1.0, "bfloat16": False}
-        training = {**added, "examples": 2000, "dev_examples": 70, **state["training"]}
-        state = {"averaged": 0, **state, "model": migrate_model(state.get("model"), version), "training": training}
-        if isinstance(results := state.get("results"), list):
-            state["results"] = [
-                {"datasets": [], "averaged": 1, **each} if isinstance(each, dict) else each for each in results
-            ]
-    return state
+        training = {**added, "examples": 2000, "dev_examples": 70, **training}
+        state = _with_defaults({"averaged": 0, **state}, "results", {"datasets": [], "averaged": 1})
+    if version < 3:
+        training = {"partial_share": 0.5, **training}
+    return {**state, "model": migrate_model(state.get("model"), version), "training": training}
+
+
+def _with_defaults(settings: dict[str, Any], key: str, defaults: dict[str, Any]) -> dict[str, Any]:
+    """Fill in each item of the list under `key`."""
+    if not isinstance(items := settings.get(key), list):
+        return settings
+    return {**settings, key: [defaults | item if isinstance(item, dict) else item for item in items]}

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from corefcli.checkpoint.folder import FORMAT_VERSION, WEIGHTS, write_config
+from corefcli.checkpoint.files import damaged
+from corefcli.checkpoint.folder import FORMAT_VERSION, WEIGHTS, read_config, write_config
 from corefcli.checkpoint.tensors import assign, read_tensors, write_tensors
 from corefcli.config import C
 from corefcli.neural.trainable import Trainable
@@ -14,7 +15,9 @@ N = TypeVar("N", bound=Trainable)
 
 def save_network(folder: Path, network: Trainable) -> None:
     write_config(folder, network.config)
-    write_tensors(folder / WEIGHTS, network.stored_tensors(), FORMAT_VERSION, {})
+    # Matrices lose nothing measurable in 16 bits. Vectors are few, and some need their range.
+    tensors = {name: each.half() if each.ndim > 1 else each for name, each in network.stored_tensors().items()}
+    write_tensors(folder / WEIGHTS, tensors, FORMAT_VERSION, {})
 
 
 def load_network(kind: Callable[[C], N], folder: Path, config: C) -> N:
@@ -22,3 +25,20 @@ def load_network(kind: Callable[[C], N], folder: Path, config: C) -> N:
     network = kind(config)
     assign(network.stored_tensors(), stored, folder / WEIGHTS)
     return network
+
+
+def start_from(folder: Path, network: Trainable) -> list[str]:
+    """Give a network the weights of the model that its settings extend. Gives the names of that model's datasets.
+
+    What the network has more (longer mentions, new types, features and datasets) keeps its fresh values.
+    """
+    stored, _ = read_tensors(folder / WEIGHTS, FORMAT_VERSION)
+    known = [each.name for each in read_config(folder).datasets]
+    names = [each.name for each in network.config.datasets]
+    weights = network.stored_tensors()
+    for name, tensor in stored.items():
+        if name not in weights or tensor.shape[1:] != weights[name].shape[1:] or len(tensor) > len(weights[name]):
+            raise damaged(folder / WEIGHTS, f"the weight {name} does not fit the model's settings")
+        rows = [names.index(each) for each in known] if name.endswith(".datasets.weight") else slice(len(tensor))
+        weights[name].detach()[rows] = tensor.to(weights[name])
+    return known

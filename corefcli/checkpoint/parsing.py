@@ -25,8 +25,10 @@ def _convert(kind: Any, value: Any, where: str) -> Any:
     if origin is types.UnionType:
         return None if value is None else _convert(arguments[0], value, where)
     if origin is tuple:
-        if isinstance(value, list):
+        if isinstance(value, list) and arguments[-1] is ...:
             return tuple(_convert(arguments[0], item, where) for item in value)
+        if isinstance(value, list) and len(value) == len(arguments):
+            return tuple(_convert(own, item, where) for own, item in zip(arguments, value, strict=True))
     elif isinstance(kind, type) and dataclasses.is_dataclass(kind):
         if isinstance(value, Mapping):
             hints = typing.get_type_hints(kind)

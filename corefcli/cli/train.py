@@ -37,10 +37,20 @@ def _corefgen(flag: str, help: str) -> Any:
 def train(
     data: Annotated[
         list[Path],
-        typer.Option(readable=False, help="An annotated file, or a folder of them. Repeat it for several datasets."),
+        typer.Option(
+            readable=False,
+            metavar="[NAME=]PATH",
+            help="An annotated file, or a folder of them. Repeat it for several datasets.",
+        ),
     ],
     dev: Annotated[
         list[Path] | None, typer.Option(readable=False, help="Dev documents, if they are not in --data.")
+    ] = None,
+    partial: Annotated[
+        list[Path] | None, typer.Option(readable=False, help="More text, in which only some mentions are marked.")
+    ] = None,
+    init: Annotated[
+        str | None, typer.Option(metavar="NAME_OR_DIR", help="Start from this bundled or stored model.")
     ] = None,
     out: Annotated[Path, typer.Option(readable=False, help="The folder for the model.")] = Path("corefcli-model"),
     system: Annotated[
@@ -98,6 +108,9 @@ def train(
     sampling_exponent: Annotated[
         float | None, _meic("--sampling-exponent", "1 samples datasets by their size, and 0 equally.")
     ] = None,
+    partial_share: Annotated[
+        float | None, _meic("--partial-share", "Windows of --partial text for each training document.")
+    ] = None,
     loss: Annotated[Loss | None, _meic("--loss", "The clusterer's loss.")] = None,
     segment_words: Annotated[int | None, _meic("--segment-words", "Cut longer documents, to save memory.")] = None,
     bfloat16: Annotated[
@@ -115,10 +128,11 @@ def train(
     Examples:
       corefcli train --data litbank/
       corefcli train --data litbank/ --resume
+      corefcli train --data my-documents/ --init large
       corefcli train --system corefgen --data litbank/ --out generator
     """
     arguments = dict(locals())
-    for key in ("data", "dev", "out", "resume", "overwrite", "device", "encoding"):
+    for key in ("data", "dev", "partial", "out", "resume", "overwrite", "device", "encoding"):
         del arguments[key]
     options = {key: value for key, value in arguments.items() if value is not None}
 
@@ -130,7 +144,7 @@ def train(
         logger.info("There is no run to resume in %s, so a new one starts.", out)
     if int(os.environ.get("RANK", 0)):  # under torchrun, the first process speaks for all
         logging.getLogger("corefcli").setLevel(logging.ERROR)
-    corpora, state, checkpoint = plan_run(data, dev or [], out, options, resuming, encoding)
+    corpora, state, checkpoint = plan_run(data, dev or [], partial or [], out, options, resuming, encoding)
 
     from corefcli.cli.train_report import complete, introduce
     from corefcli.neural.devices import choose_device

@@ -12,7 +12,7 @@ import psutil
 from tokenizers import Tokenizer
 
 from corefcli.config import ModelConfig
-from corefcli.meic.engine import Encoded
+from corefcli.meic.engine import Embedded, Encoded
 from corefcli.meic.pairs import Pairs
 from corefcli.meic.passages import Passage
 from corefcli.meic.pieces import PieceSplitter
@@ -79,12 +79,11 @@ class OnnxEngine:
         parts = (self._encoder(window.pieces[None], window.pooling())[0] for window in passage.windows)
         return Encoded(passage, sum(parts, next(parts)))
 
-    def extract(self, states: np.ndarray) -> list[np.ndarray]:
-        return self._extractor(states)
+    def extract(self, states: np.ndarray, dataset: int) -> list[np.ndarray]:
+        return self._extractor(states, np.array([dataset], np.int64))
 
-    def embed(self, states: np.ndarray, sites: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        asking, asked = self._embedder(states, *sites)
-        return asking, asked
+    def embed(self, states: np.ndarray, dataset: int, sites: np.ndarray) -> Embedded:
+        return Embedded(*self._embedder(states, np.array([dataset], np.int64), sites))
 
     def table(self, rows: int, like: np.ndarray) -> np.ndarray:
         return np.zeros((rows, like.shape[1]), like.dtype)

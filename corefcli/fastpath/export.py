@@ -19,7 +19,7 @@ from corefcli.fastpath.engine import TOKENIZER, Graph
 from corefcli.fastpath.quantizing import quantize
 from corefcli.fastpath.smoothing import smooth
 from corefcli.meic.network import Network
-from corefcli.meic.pairs import FEATURE_COUNT
+from corefcli.meic.pairs import DIALOGUE_END, FEATURE_COUNT
 
 _LEAST_COSINE = 0.95  # between int8 and fp32 word states
 _MOST_LOGIT_ERROR = 0.5
@@ -37,8 +37,9 @@ class _Embedder(nn.Module):
         super().__init__()
         self.embedder, self.clusterer = network.embedder, network.clusterer
 
-    def forward(self, states: Tensor, starts: Tensor, ends: Tensor, relations: Tensor) -> tuple[Tensor, Tensor]:
-        return self.clusterer.project(self.embedder(states, starts, ends, relations))
+    def forward(self, states: Tensor, dataset: Tensor, sites: Tensor) -> tuple[Tensor, ...]:
+        vectors, types = self.embedder(states, dataset, sites), self.embedder.types
+        return *self.clusterer.project(vectors), *(() if types is None else (types(vectors),))
 
 
 def _halve_vocabulary(model: Any) -> None:
@@ -59,8 +60,8 @@ def export_network(network: Network, folder: Path) -> None:
     free = Dim.DYNAMIC
     shapes = {
         "encoder": ({1: free}, {0: free, 1: free}),
-        "extractor": ({0: free},),
-        "embedder": ({0: free},) * 4,
+        "extractor": ({0: free}, None),
+        "embedder": ({0: free}, None, {1: free}),
         "clusterer": (None, *({0: free},) * 5),
     }
     with torch.no_grad(), _silence():
@@ -91,15 +92,16 @@ def _inputs(network: Network, size: int) -> dict[str, tuple[Tensor, ...]]:
     pooling = torch.eye(pieces.shape[1])[len(splitter.prefix) :][: len(text) - 1].clone()
     states = network.encoder(pieces, pooling)
     starts = torch.arange(0, len(states), 2)
-    sites = (starts, starts + 1, starts // 2 % (len(network.config.zero_relations) + 1))
-    asking, asked = _Embedder(network)(states, *sites)
+    sites = torch.stack([starts, starts + 1, starts // 2 % (len(network.config.zero_relations) + 1), starts % 3 // 2])
+    dataset = network.dataset_tensor(size // 3 % max(len(network.config.datasets), 1))
+    asking, asked, *_ = _Embedder(network)(states, dataset, sites)
     rows = torch.arange(len(asked) + 3) // (1 if network.config.classifier is Classifier.LINEAR else 2)
-    features = torch.arange(FEATURE_COUNT).repeat(len(rows), 1)
+    features = torch.arange(FEATURE_COUNT if network.config.context_features else DIALOGUE_END).repeat(len(rows), 1)
     row_mention = torch.zeros(int(rows[-1]) + 1, dtype=torch.int64)
     return {
         "encoder": (pieces, pooling),
-        "extractor": (states,),
-        "embedder": (states, *sites),
+        "extractor": (states, dataset),
+        "embedder": (states, dataset, sites),
         "clusterer": (asking[:1].clone(), asked, row_mention, rows, torch.arange(len(rows)) % len(asked), features),
     }
 

@@ -50,6 +50,7 @@ def _store(chunk: Chunk, spool: Spool) -> _Stored:
             [(i, node.id, node.deps) for i, node in s.empty_nodes.items()],
             list(s.escapes.items()),
             s.pronouns,
+            s.opens_paragraph,
         )
         for s in document.sentences
     ]
@@ -67,8 +68,9 @@ def _restore(stored: _Stored) -> Chunk:
             {index: EmptyNode(id, tuple(map(tuple, deps))) for index, id, deps in nodes},
             dict(escapes),
             pronouns and {int(index): Pronoun(value) for index, value in pronouns.items()},
+            opens_paragraph,
         )
-        for words, speakers, nodes, escapes, pronouns in rows
+        for words, speakers, nodes, escapes, pronouns, opens_paragraph in rows
     )
     document = stored.shell.document
     filled: dict = {name: tuple(value) for name, value in bulk.items()}

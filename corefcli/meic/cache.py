@@ -60,6 +60,10 @@ class EntityCache:
             self._admit(entity)
         entity.members.append(member)
         count_name(entity, member)
+        if member.gender:
+            entity.genders[member.gender] += 1
+            if entity.genders[member.gender] > entity.genders[entity.gender]:
+                entity.gender = member.gender
         entity.mention_count += 1
         entity.mentions_since_entry += 1
         entity.last_step = self.step

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from corefcli.config import ModelConfig
-from corefcli.meic.pairs import DIALOGUE_VALUES, FEATURE_COUNT, GENERAL_COUNT, GENERAL_VALUES
+from corefcli.meic.pairs import CONTEXT_VALUES, DIALOGUE_END, DIALOGUE_VALUES, GENERAL_COUNT, GENERAL_VALUES
 
 
 class PairTerms(nn.Module):
@@ -26,6 +26,7 @@ class PairTerms(nn.Module):
         # From zero, so that a value never met in training (a speaker, in LitBank) has no effect.
         self.features = nn.Parameter(torch.zeros(GENERAL_VALUES, pair_width))
         self.dialogue = nn.Parameter(torch.zeros(DIALOGUE_VALUES, pair_width)) if config.dialogue else None
+        self.context = nn.Parameter(torch.zeros(CONTEXT_VALUES, pair_width)) if config.context_features else None
         self.score = nn.Linear(pair_width, config.attention_heads, bias=False)
         self.output = nn.Linear(pair_width, width, bias=False)
 
@@ -33,10 +34,12 @@ class PairTerms(nn.Module):
         # The general features have few values, so one product with their indicators is faster than a look-up for each.
         chosen = member.new_zeros(features.shape[0], GENERAL_VALUES)
         total = mention + member + chosen.scatter(1, features[:, :GENERAL_COUNT], FEATURE_SCALE) @ self.features
-        if self.dialogue is not None:
-            table = FEATURE_SCALE * self.dialogue
-            for column in range(GENERAL_COUNT, FEATURE_COUNT):
-                total = total + table.index_select(0, features[:, column])
+        dialogue, context = features[:, GENERAL_COUNT:DIALOGUE_END], features[:, DIALOGUE_END:]
+        for weights, columns in ((self.dialogue, dialogue), (self.context, context)):
+            if weights is not None:
+                table = FEATURE_SCALE * weights
+                for column in columns.unbind(1):
+                    total = total + table.index_select(0, column)
         return functional.relu(total)
 
 

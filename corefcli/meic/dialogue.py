@@ -38,7 +38,7 @@ def arrange(spans: Sequence[Site], words: Sequence[Word], dialogue: bool = True)
         word = words[span.start]
         if word.quoted:
             first_quoted.setdefault(word.turn, index)
-            role = Role.ADDRESSED if _is_set_off(span, words) else Role.QUOTED
+            role = Role.ADDRESSED if not span.quotation and _is_set_off(span, words) else Role.QUOTED
         elif word.turn not in tags and (mark := _closing_mark_before(span.start, words)):
             tags[word.turn] = span
             role = Role.FOLLOWER if words[mark - 1].text == "." else Role.TAG

@@ -71,6 +71,13 @@ class Encoder(nn.Module):
             module.training = mode and (not self.config.lora_rank or isinstance(module, nn.Dropout))
         return self
 
+    def use_bfloat16(self) -> None:
+        """Compute in 16 bits on a CPU too. Frozen matrices are rounded once, and not in every pass."""
+        self.bfloat16_on_cpu = True
+        for module in self.layers.modules():
+            if isinstance(module, nn.Linear) and not module.weight.requires_grad:
+                module.to(torch.bfloat16)
+
     def standardize_by(self, states: Tensor) -> None:
         """Take the statistics from these word states. A few huge channels would otherwise drown the rest."""
         spread = states.std(0, correction=0)

@@ -19,6 +19,12 @@ class Encoded(NamedTuple):
     states: np.ndarray  # (words, encoder width)
 
 
+class Embedded(NamedTuple):
+    asking: Vectors  # see `Clusterer.project`
+    asked: Vectors
+    type_logits: np.ndarray | None = None  # (mentions, entity types)
+
+
 class Engine(Protocol):
     backend: str
     device: str
@@ -31,11 +37,11 @@ class Engine(Protocol):
         It may read ahead, but beyond a document's end only if `across`.
         """
 
-    def extract(self, states: np.ndarray) -> list[np.ndarray]:
+    def extract(self, states: np.ndarray, dataset: int) -> list[np.ndarray]:
         """See `MentionExtractor.forward`."""
 
-    def embed(self, states: np.ndarray, sites: np.ndarray) -> tuple[Vectors, Vectors]:
-        """`sites` comes from `site_arrays`. See `Clusterer.project`."""
+    def embed(self, states: np.ndarray, dataset: int, sites: np.ndarray) -> Embedded:
+        """`sites` comes from `site_arrays`."""
 
     def table(self, rows: int, like: Vectors) -> Vectors:
         """Room for that many vectors."""

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+GENDERS = 5  # none, and the four of `Member.gender`
+
 
 class Member(NamedTuple):
     slot: int  # the row that holds the mention's vectors and traits
@@ -10,6 +12,7 @@ class Member(NamedTuple):
     pronoun: bool
     names: tuple[str, ...] = ()  # what it is looked up by, once its entity has been evicted
     proper: bool = False  # whether it is written like a proper name
+    gender: int = 0  # from 1, if it is a pronoun such as he, she, they or it
 
 
 @dataclass(eq=False, slots=True)
@@ -23,3 +26,5 @@ class CachedEntity:
     remaining: int = 0  # `rm`: gold mentions still to come, known in training only
     members: list[Member] = field(default_factory=list)
     proper_names: dict[str, int] = field(default_factory=dict)  # how often it has had each of its commonest
+    genders: list[int] = field(default_factory=lambda: [0] * GENDERS)  # how many mentions have shown each
+    gender: int = 0  # the one shown most

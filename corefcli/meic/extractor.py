@@ -6,9 +6,23 @@ from torch.nn import functional
 
 from corefcli.config import ModelConfig
 
+_VECTOR_SCALE = 4.0  # lets a vector learn as fast as the matrices around it
+
 
 def _hidden_layer(inputs: int, width: int) -> nn.Module:
     return nn.Sequential(nn.Linear(inputs, width), nn.GELU(), nn.LayerNorm(width))
+
+
+class DatasetVectors(nn.Module):
+    """Scales and shifts each channel of the word states, in a way of its own for each dataset's conventions."""
+
+    def __init__(self, datasets: int, width: int) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.zeros(datasets, 2 * width))
+
+    def forward(self, states: Tensor, dataset: Tensor) -> Tensor:
+        scale, shift = (_VECTOR_SCALE * self.weight.index_select(0, dataset)).chunk(2, 1)  # each (1, width)
+        return states * (1 + scale) + shift
 
 
 class _Neighbours(nn.Module):
@@ -31,6 +45,7 @@ class MentionExtractor(nn.Module):
     def __init__(self, config: ModelConfig, inputs: int, width: int) -> None:
         super().__init__()
         self.max_words = config.max_span_words
+        self.datasets = DatasetVectors(len(config.datasets), inputs) if config.dataset_vectors else None
         self.neighbours = _Neighbours(inputs, width) if config.neighbours else nn.Identity()
         inputs = width if config.neighbours else inputs
         start_output = nn.Linear(width, 1)
@@ -49,12 +64,13 @@ class MentionExtractor(nn.Module):
         nn.init.constant_(start_output.bias, -2)
         nn.init.constant_(self.by_length.bias, -3)
 
-    def forward(self, states: Tensor) -> tuple[Tensor, ...]:
+    def forward(self, states: Tensor, dataset: Tensor) -> tuple[Tensor, ...]:
         """(words, inputs) to start logits (words,), end logits (words, max_words), and any for zeros by relation.
 
         Element [i, k] of the second is for the k + 1 words from word i. It means nothing beyond the sentence's end.
+        `dataset` (1,) is an index into the model's datasets.
         """
-        states = self.neighbours(states)
+        states = self.neighbours(states if self.datasets is None else self.datasets(states, dataset))
         starts, words = self.as_start(states), states.shape[0]
         products = (self.bilinear(starts) * self.scale) @ self.as_end(states).T
         last_words = torch.arange(words, device=states.device)[:, None] + torch.arange(self.max_words).to(states.device)
@@ -73,10 +89,17 @@ class MentionEmbedder(nn.Module):
         self.output = nn.Sequential(nn.Linear((3 if config.span_pooling else 2) * inputs, width), nn.LayerNorm(width))
         relations = len(config.zero_relations)
         self.relation = nn.Embedding(relations + 1, width, padding_idx=0) if relations else None
+        self.datasets = DatasetVectors(len(config.datasets), inputs) if config.dataset_vectors else None
+        self.quotation = nn.Parameter(torch.zeros(width)) if config.quotations else None
+        self.types = nn.Linear(width, len(config.entity_types)) if config.entity_types else None
 
-    def forward(self, states: Tensor, starts: Tensor, ends: Tensor, relations: Tensor) -> Tensor:
-        """The last three are the rows of `site_arrays`. A zero has its parent's vector, plus one for its relation."""
-        states = self.dropout(states)
+    def forward(self, states: Tensor, dataset: Tensor, sites: Tensor) -> Tensor:
+        """(words, inputs) and `site_arrays` to (mentions, width).
+
+        A zero has its parent's vector, plus one for its relation.
+        """
+        starts, ends, relations, quotations = sites.unbind()
+        states = self.dropout(states if self.datasets is None else self.datasets(states, dataset))
         parts = [states.index_select(0, starts), states.index_select(0, ends - 1)]
         if self.attention is not None:
             positions = torch.arange(states.shape[0], device=states.device)
@@ -84,4 +107,6 @@ class MentionEmbedder(nn.Module):
             parts.append(torch.where(inside, self.attention(states).T, -torch.inf).softmax(1) @ states)
         project, normalize = self.output
         vectors = project(torch.cat(parts, 1))
+        if self.quotation is not None:
+            vectors = vectors + quotations[:, None] * (_VECTOR_SCALE**2 * self.quotation)
         return normalize(vectors if self.relation is None else vectors + self.relation(relations))

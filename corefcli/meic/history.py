@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
+from corefcli.config import ModelConfig
 from corefcli.meic.cache import EntityCache
-from corefcli.meic.entity import CachedEntity, Member
+from corefcli.meic.entity import Member
 from corefcli.meic.pairs import PairBuilder, Pairs
 
 CHUNK_PAIRS = 4096
@@ -26,25 +28,31 @@ def replay(
     traits: np.ndarray,
     labels: Sequence[Hashable],
     cache: EntityCache,
+    config: ModelConfig,
     chunk_pairs: int = CHUNK_PAIRS,
-    latest_only: bool = False,
 ) -> Iterator[Chunk]:
-    """`labels` names each mention's gold entity. A mention whose entity has been evicted opens a new one."""
+    """`labels` names each mention's gold entity. A mention whose entity is no candidate opens a new one."""
     remaining = Counter(labels)
-    latest: dict[Hashable, CachedEntity] = {}
-    builder = PairBuilder(latest_only)
+    label_of: dict[int, Hashable] = {}
+    builder = PairBuilder(config)
     correct: list[bool] = []
     owners: list[int] = []
     for member, label in zip(members, labels, strict=True):
-        own = latest.get(label)
-        builder.add(member.slot, cache.entities)
-        correct += [entity is own for entity in cache.entities]
-        latest[label] = cache.add(member, own if own in cache.entities else None)
-        owners.append(latest[label].id)
+        candidates = cache.candidates(member)
+        # Recall can offer two parts of one gold entity. The later part is the answer, and the other is not shown.
+        own = max(
+            (each for each in candidates if label_of[each.id] == label), key=attrgetter("last_step"), default=None
+        )
+        candidates = [each for each in candidates if each is own or label_of[each.id] != label]
+        builder.add(member.slot, candidates)
+        correct += [each is own for each in candidates]
+        entity = cache.add(member, own)
+        label_of[entity.id] = label
+        owners.append(entity.id)
         remaining[label] -= 1
-        latest[label].remaining = remaining[label]
+        entity.remaining = remaining[label]
         if builder.pair_count >= chunk_pairs:
             yield Chunk(builder.build(traits), np.array(correct), owners)
-            builder, correct, owners = PairBuilder(latest_only), [], []
+            builder, correct, owners = PairBuilder(config), [], []
     if correct:
         yield Chunk(builder.build(traits), np.array(correct), owners)

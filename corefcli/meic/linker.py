@@ -1,6 +1,7 @@
 """Incremental clustering at prediction: each mention joins the best of its candidates, or opens a new entity."""
 
 from collections.abc import Sequence
+from heapq import merge
 
 import numpy as np
 
@@ -16,16 +17,17 @@ from corefcli.meic.eviction import AT_PREDICTION
 from corefcli.meic.naming import is_name, name_evidence
 from corefcli.meic.pairs import PairBuilder
 from corefcli.meic.passages import Word
-from corefcli.meic.spans import Site, site_arrays
+from corefcli.meic.spans import Site, find_quotations, reading_order, site_arrays
 from corefcli.meic.traits import Lexicon, Traits, describe
 
 
 class Linker:
     """One document's clustering. Each kept mention has a slot in two tables, which a later one reuses."""
 
-    def __init__(self, engine: Engine, options: LinkOptions) -> None:
+    def __init__(self, engine: Engine, options: LinkOptions, dataset: int = 0) -> None:
         config = self._config = options.applied_to(engine.config)
         self._engine = engine
+        self._dataset = dataset
         self._threshold = options.threshold
         self._lexicon = Lexicon.of(config)
         self._averages = config.classifier is Classifier.LINEAR
@@ -44,36 +46,51 @@ class Linker:
         self._unclosed: list[tuple[Span, int]] = []
         self._numbered = 0
 
-    def link(self, mentions: Sequence[Mention], offset: int, words: Sequence[Word], states: np.ndarray) -> list[Link]:
-        """Place the next mentions, given in reading order. `words` and their `states` begin at position `offset`."""
+    def link(
+        self, mentions: Sequence[Mention], offset: int, ready: int, words: Sequence[Word], states: np.ndarray
+    ) -> list[Link]:
+        """Place the next mentions, which are in reading order and start in the first `ready` words.
+
+        `words` and their `states` begin at position `offset`.
+        """
+        config = self._config
         # A given mention may run on past the words. It is then known by its beginning.
         sites = [Site(m.span.start - offset, min(m.span.end - offset, len(words)), m.zero) for m in mentions]
-        own = [words[site.start : site.end] for site in sites]
-        asking, asked = self._engine.embed(states, site_arrays(sites, self._config))
+        quotations = [site for site in find_quotations(words) if site.start < ready] if config.quotations else []
+        if not sites and not quotations:
+            return []
+        own: list[tuple[Site, Mention | None]] = list(zip(sites, mentions, strict=True))
+        own = list(merge(((site, None) for site in quotations), own, key=lambda item: reading_order(item[0])))
+        sites = [site for site, _ in own]
+        asking, asked, type_logits = self._engine.embed(states, self._dataset, site_arrays(sites, config))
         self._unclosed = [(span, entity) for span, entity in self._unclosed if span.end > offset]
-        placed = {
-            i: self._place(mentions[i], own[i], role, asking[i : i + 1], asked[i : i + 1])
-            for i, role in arrange(sites, words, self._config.dialogue)
-        }
+        placed = {}
+        for index, role in arrange(sites, words, config.dialogue):
+            site, mention = own[index]
+            whole = site.shifted(offset) if mention is None else Site(*mention.span, mention.zero)
+            row = slice(index, index + 1)
+            placed[index] = self._place(whole, words[site.start : site.end], role, asking[row], asked[row])
         links = []
-        for index, mention in enumerate(mentions):
+        for index, (site, mention) in enumerate(own):
             member, entity, probability = placed[index]
+            if mention is None:
+                continue
             if entity.number is None:
                 entity.number, self._numbered = self._numbered, self._numbered + 1
-            text = "_" if mention.zero else " ".join(word.text for word in own[index])
-            links.append(Link(mention, entity.number, probability, text, member.pronoun))
+            text = "_" if mention.zero else " ".join(word.text for word in words[site.start : site.end])
+            kind = None if type_logits is None else config.entity_types[type_logits[index].argmax()]
+            links.append(Link(mention, entity.number, probability, text, member.pronoun, kind))
         return links
 
     def _place(
-        self, mention: Mention, words: Sequence[Word], role: Role, asking: Vectors, asked: Vectors
+        self, site: Site, words: Sequence[Word], role: Role, asking: Vectors, asked: Vectors
     ) -> tuple[Member, CachedEntity, float]:
         """Cluster one mention, given its words and its (1, width) projections."""
         if not self._free:
             self._grow(asked)
-        slot, span = self._free.pop(), mention.span
-        member, self._traits[slot] = describe(
-            words, Site(*span, mention.zero), self.cache.step, slot, self._lexicon, role
-        )
+        slot = self._free.pop()
+        member, self._traits[slot] = describe(words, site, self.cache.step, slot, self._lexicon, role)
+        span = Span(site.start, site.start if site.quotation else site.end)  # a quotation has no brackets to cross
         candidates = self._candidates(member, span)
         member = member._replace(proper=self._config.recall and is_name(member, candidates))
         chosen, probability = self._choose(member, asking, candidates)
@@ -96,7 +113,7 @@ class Linker:
         """The entity to join, or None for a new one, and the probability of that choice."""
         if not candidates:
             return None, 1.0
-        builder = PairBuilder(latest_only=self._averages)
+        builder = PairBuilder(self._config)
         builder.add(member.slot, candidates)
         logits = self._engine.link(asking, self._vectors, builder.build(self._traits)).astype(np.float64)
         if member.proper:

@@ -40,6 +40,9 @@ class Network(Trainable):
     def tensor(self, array: np.ndarray) -> Tensor:
         return torch.from_numpy(array).to(self.device)
 
+    def dataset_tensor(self, dataset: int) -> Tensor:
+        return torch.tensor([dataset], device=self.device)
+
     def encode(self, passage: Passage) -> Tensor:
         """(words, encoder width)"""
         parts = (self.encoder(self.tensor(w.pieces[None]), self.tensor(w.pooling())) for w in passage.windows)

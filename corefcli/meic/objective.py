@@ -1,20 +1,23 @@
 """The training loss of one document, and its gradients."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits as binary_loss
+from torch.nn.functional import cross_entropy
 
 from corefcli.config import Classifier, Loss, ModelConfig, TrainEviction, TrainingConfig
+from corefcli.meic.archive import Archive
 from corefcli.meic.cache import EntityCache
 from corefcli.meic.condense import CONDENSERS
 from corefcli.meic.dialogue import Role, arrange
 from corefcli.meic.eviction import IN_TRAINING
+from corefcli.meic.example import Example
 from corefcli.meic.history import CHUNK_PAIRS, Chunk, replay
 from corefcli.meic.linear import running_means
 from corefcli.meic.network import Network
@@ -31,26 +34,10 @@ from corefcli.meic.spans import (
 from corefcli.meic.traits import Lexicon, describe
 from corefcli.resolving import Stage
 
-
-@dataclass(frozen=True)
-class Example:
-    passages: list[Passage]
-    entities: Mapping[Site, int]  # each gold mention's entity
-    singletons: bool = True  # whether its dataset marks them
-    has_empty_nodes: bool = False  # among its words; if not, its zeros are to be predicted
-
-    @property
-    def words(self) -> list[Word]:
-        return [word for passage in self.passages for word in passage.words]
-
-    def stretches(self) -> Iterator[slice]:
-        """The words of each passage, with passages that share a sentence joined."""
-        start = end = 0
-        for passage in self.passages:
-            end += len(passage.words)
-            if passage.words[-1].words_left == 1:
-                yield slice(start, end)
-                start = end
+# Input often lacks paragraphs, and some corpora have no quotations, so training hides each at times.
+_WITHOUT_PARAGRAPHS = 0.4
+_WITHOUT_QUOTATIONS = 0.2
+_TYPE_WEIGHT = 0.5
 
 
 class Links(NamedTuple):
@@ -58,6 +45,7 @@ class Links(NamedTuple):
     cache: EntityCache
     projections: Sequence[Tensor]  # of the mentions, from which the backward pass has still to go on
     gradients: Sequence[Tensor]
+    other_losses: Sequence[Tensor] = ()  # of the mentions' vectors, not yet run backward
 
 
 def backpropagate(
@@ -69,33 +57,51 @@ def backpropagate(
     stage: Stage = nullcontext,
 ) -> tuple[float, EntityCache]:
     """Add the gradient of `weight` times the summed loss to the network's. Gives that loss, and the cache's end."""
-    config, words = network.config, example.words
+    config, words, dataset = network.config, example.words, network.dataset_tensor(example.dataset)
+    if config.features >= 2:
+        example = _with_some_hidden(example)
     with stage("encode"):
         states = network.dropout(torch.cat([encode(passage) for passage in example.passages]))
     with stage("extract"):
         parts = states.split([stretch.stop - stretch.start for stretch in example.stretches()])
-        start_logits, end_logits, *zeros = map(torch.cat, zip(*map(network.extractor, parts), strict=True))
+        outputs = (network.extractor(part, dataset) for part in parts)
+        start_logits, end_logits, *zeros = map(torch.cat, zip(*outputs, strict=True))
         zero_logits = zeros[0] if zeros and not example.has_empty_nodes else None
-        loss = weight * mention_loss(start_logits, end_logits, words, example.entities)
-        if zero_logits is not None:
-            loss = loss + weight * zero_loss(zero_logits, example.entities, config)
-        labels: dict[Site, Hashable] = dict(example.entities)
-        if training.false_mentions:
-            starts, ends = (logits.detach().cpu().numpy() for logits in (start_logits, end_logits))
-            found = [
-                Site(*span) for span in choose_spans(starts, ends, words, threshold_for(config, example.singletons))
-            ]
-            if zero_logits is not None:
-                found += choose_zeros(zero_logits.detach().cpu().numpy(), config)
-            false = [site for site in found if site not in labels]
-            # An untrained extractor finds mentions everywhere.
-            if len(false) <= len(labels) // 2:
-                labels.update({site: site for site in false})
+        losses = [] if example.partial else [weight * mention_loss(start_logits, end_logits, words, example.entities)]
+        if zero_logits is not None and not example.partial:
+            losses.append(weight * zero_loss(zero_logits, example.entities, config))
+        unmarked: list[Site] = []
+        if training.false_mentions or example.partial:
+            found = _found_mentions(start_logits, end_logits, zero_logits, example, config)
+            unmarked = [site for site in found if site not in example.entities]
+        labels: dict[Site, Hashable] = {**example.entities, **example.quotations}
+        # An untrained extractor finds mentions everywhere.
+        if not example.partial and len(unmarked) <= len(example.entities) // 2:
+            labels.update({site: site for site in unmarked})
     with stage("cluster"):
-        links = learn_links(network, example, states, labels, training, weight)
+        links = learn_links(network, example, states, labels, training, weight, unmarked if example.partial else ())
+        losses += links.other_losses
     with stage("backward"):
-        torch.autograd.backward([loss, *links.projections], [None, *links.gradients])
-    return loss.item() + links.loss, links.cache
+        torch.autograd.backward([*losses, *links.projections], [*[None] * len(losses), *links.gradients])
+    return sum(loss.item() for loss in losses) + links.loss, links.cache
+
+
+def _with_some_hidden(example: Example) -> Example:
+    if torch.rand(()) < _WITHOUT_PARAGRAPHS:
+        passages = [
+            replace(each, words=[word._replace(paragraph=0) for word in each.words]) for each in example.passages
+        ]
+        example = replace(example, passages=passages)
+    return replace(example, quotations={}) if torch.rand(()) < _WITHOUT_QUOTATIONS else example
+
+
+def _found_mentions(
+    start_logits: Tensor, end_logits: Tensor, zero_logits: Tensor | None, example: Example, config: ModelConfig
+) -> list[Site]:
+    starts, ends = (logits.detach().cpu().numpy() for logits in (start_logits, end_logits))
+    spans = choose_spans(starts, ends, example.words, threshold_for(config, example.singletons))
+    zeros = [] if zero_logits is None else choose_zeros(zero_logits.detach().cpu().numpy(), config)
+    return [Site(*span) for span in spans] + zeros
 
 
 def learn_links(
@@ -105,24 +111,32 @@ def learn_links(
     labels: Mapping[Site, Hashable],
     training: TrainingConfig,
     weight: float,
+    unlabelled: Iterable[Site] = (),
 ) -> Links:
-    """Run the clusterer forward and backward over the labelled mentions."""
+    """Run the clusterer forward and backward over the labelled mentions. The others count only towards distances."""
     config = network.config
-    roles = clustering_order(example, labels, config.dialogue)
+    roles = clustering_order(example, [*labels, *unlabelled], config.dialogue)
     cache, chunks = gold_history(config, example.words, roles, labels, training.train_eviction)
-    sites = network.tensor(site_arrays(list(roles), config))
-    asking, asked = network.clusterer.project(network.embedder(states, *sites))
+    sites = [site for site in roles if site in labels]
+    dataset = network.dataset_tensor(example.dataset)
+    vectors = network.embedder(states, dataset, network.tensor(site_arrays(sites, config)))
+    asking, asked = network.clusterer.project(vectors)
     if config.classifier is Classifier.LINEAR and (chunks := list(chunks)):
         asked = running_means(asked, network.tensor(np.concatenate([chunk.owners for chunk in chunks])))
     loss, gradients = backpropagate_links(network.clusterer, (asking, asked), chunks, config.loss, weight)
-    return Links(loss, cache, (asking, asked), gradients)
+    others = []
+    if network.embedder.types is not None and example.types:
+        types = network.tensor(np.array([example.types.get(site, -1) for site in sites]))
+        type_loss = cross_entropy(network.embedder.types(vectors), types, ignore_index=-1, reduction="sum")
+        others.append(weight * _TYPE_WEIGHT * type_loss)
+    return Links(loss, cache, (asking, asked), gradients, others)
 
 
 def mention_loss(start_logits: Tensor, end_logits: Tensor, words: Sequence[Word], spans: Iterable[Site]) -> Tensor:
     """Ends are learnt for the true starts and for those predicted wrongly, so that they can still be turned down."""
     max_words = end_logits.shape[1]
     gold = np.zeros(end_logits.shape, bool)
-    for start, end, zero in spans:
+    for start, end, zero, _ in spans:
         if not zero and end - start <= max_words:
             gold[start, end - start - 1] = True
     ends = torch.from_numpy(gold).to(end_logits.device)
@@ -136,7 +150,7 @@ def mention_loss(start_logits: Tensor, end_logits: Tensor, words: Sequence[Word]
 
 
 def zero_loss(logits: Tensor, sites: Iterable[Site], config: ModelConfig) -> Tensor:
-    parents, _, relations = site_arrays([site for site in sites if site.zero], config)
+    parents, _, relations, _ = site_arrays([site for site in sites if site.zero], config)
     gold = torch.zeros_like(logits)
     gold[parents, relations - 1] = 1
     return binary_loss(logits, gold, reduction="sum")
@@ -148,7 +162,7 @@ def clustering_order(example: Example, spans: Iterable[Site], dialogue: bool) ->
     roles = {}
     for stretch in example.stretches():
         own = [span for span in ordered if stretch.start <= span.start < stretch.stop]
-        shifted = [Site(start - stretch.start, end - stretch.start, zero) for start, end, zero in own]
+        shifted = [site.shifted(-stretch.start) for site in own]
         roles.update({own[index]: role for index, role in arrange(shifted, words[stretch], dialogue)})
     return roles
 
@@ -162,15 +176,20 @@ def gold_history(
     chunk_pairs: int = CHUNK_PAIRS,
 ) -> tuple[EntityCache, Iterable[Chunk]]:
     lexicon = Lexicon.of(config)
+    steps = {site: step for step, site in enumerate(roles) if site in labels}
     described = [
-        describe(words[site.start : site.end], site, step, step, lexicon, role)
-        for step, (site, role) in enumerate(roles.items())
+        describe(words[site.start : site.end], site, step, slot, lexicon, roles[site])
+        for slot, (site, step) in enumerate(steps.items())
     ]
-    policy = IN_TRAINING[eviction or TrainEviction(config.eviction)]
-    cache = EntityCache(config.max_entities, config.max_mentions, policy, condenser=CONDENSERS[config.condense])
+    eviction = eviction or TrainEviction(config.eviction)
+    # Equation 4 keeps every entity that is still to be mentioned, so it has nothing to recall.
+    recalls = config.recall and config.features >= 2 and eviction is not TrainEviction.SAES
+    cache = EntityCache(
+        *(config.max_entities, config.max_mentions, IN_TRAINING[eviction], Archive() if recalls else None),
+        condenser=CONDENSERS[config.condense],
+    )
     members, traits = [member for member, _ in described], np.array([traits for _, traits in described], np.int64)
-    latest_only = config.classifier is Classifier.LINEAR
-    return cache, replay(members, traits, [labels[span] for span in roles], cache, chunk_pairs, latest_only)
+    return cache, replay(members, traits, [labels[site] for site in steps], cache, config, chunk_pairs)
 
 
 def backpropagate_links(

@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from corefcli.config import FEATURES_VERSION
 from corefcli.document import Pronoun, Sentence
 from corefcli.meic.pieces import PieceSplitter
-from corefcli.meic.quotes import QuoteTracker
+from corefcli.meic.quotes import QuoteTracker, QuoteTrackerV1
+from corefcli.meic.speakers import has_label, name_words
 
 
 class Word(NamedTuple):
@@ -21,6 +23,10 @@ class Word(NamedTuple):
     speaker: int  # a hash of the name; 0 where there is none
     tagged: bool = False  # whether the file says which words are pronouns
     pronoun: Pronoun | None = None
+    opens_quotation: bool = False
+    paragraph: int = 0  # how many paragraph breaks have gone by
+    speech: int = 0  # how often the speaker has changed
+    speaker_words: int = 0  # the words of the speaker's name, as `word_bits`
 
 
 @dataclass(frozen=True)
@@ -57,12 +63,14 @@ class _Item(NamedTuple):
         return len(self.label) + len(self.pieces)
 
 
-def cut_passages(sentences: Iterable[Sentence], splitter: PieceSplitter, window: int) -> Iterator[Passage]:
+def cut_passages(
+    sentences: Iterable[Sentence], splitter: PieceSplitter, window: int, features: int = FEATURES_VERSION
+) -> Iterator[Passage]:
     """Pack whole sentences into each passage, and cut a sentence only if it overfills a window by itself."""
     room = window - len(splitter.prefix) - len(splitter.suffix)
     batch: list[_Item] = []
     used = 0
-    for items in _split_sentences(sentences, splitter):
+    for items in _split_sentences(sentences, splitter, features):
         needed = sum(item.size for item in items)
         for index, item in enumerate(items):
             if batch and used + (needed if index == 0 and needed <= room else item.size) > room:
@@ -74,23 +82,41 @@ def cut_passages(sentences: Iterable[Sentence], splitter: PieceSplitter, window:
         yield _build(batch, splitter, room)
 
 
-def _split_sentences(sentences: Iterable[Sentence], splitter: PieceSplitter) -> Iterator[list[_Item]]:
-    tracker = QuoteTracker()
+def _split_sentences(sentences: Iterable[Sentence], splitter: PieceSplitter, features: int) -> Iterator[list[_Item]]:
+    tracker = QuoteTracker() if features >= 2 else QuoteTrackerV1()
     inside = False
     last_speaker = None
+    paragraph = speech = speaker_words = 0
     for number, sentence in enumerate(sentences):
-        quoting = tracker.read(sentence.words)
+        if features >= 2 and sentence.opens_paragraph and number:
+            paragraph, inside = paragraph + 1, False
+        quoting = tracker.read(sentence.words, sentence.opens_paragraph)
         pieces = splitter.split_sentence(sentence.words, quoting, inside)
         items = []
         for index, text in enumerate(sentence.words):
             speaker = sentence.speakers[index] if sentence.speakers else None
-            label = splitter.split(f" {speaker.replace('_', ' ')}:") if speaker and speaker != last_speaker else ()
-            last_speaker = speaker or last_speaker
-            inside, turn = quoting[index]
+            label: tuple[int, ...] = ()
+            if speaker and speaker != last_speaker:
+                name = name_words(speaker) if features >= 2 else [speaker.replace("_", " ")]
+                label = () if not index and has_label(sentence) else splitter.split(f" {' '.join(name)}:")
+                last_speaker, speech, speaker_words = speaker, speech + 1, word_bits(name)
+            inside, turn, opens = quoting[index]
             tags = (False, None) if sentence.pronouns is None else (True, sentence.pronouns.get(index))
-            word = Word(text, number, len(pieces) - index, inside, turn, text_hash(speaker) if speaker else 0, *tags)
+            word = Word(
+                *(text, number, len(pieces) - index, inside, turn, text_hash(speaker) if speaker else 0, *tags),
+                *(opens, paragraph, speech, speaker_words if speaker else 0),
+            )
             items.append(_Item(word, label, pieces[index]))
         yield items
+
+
+def word_bits(words: Iterable[str]) -> int:
+    """A set of words, whatever their case, as one number in which each sets two bits."""
+    bits = 0
+    for word in words:
+        code = text_hash(word.lower())
+        bits |= 1 << code % 63 | 1 << code // 63 % 63
+    return bits
 
 
 def text_hash(text: str) -> int:

@@ -39,9 +39,9 @@ class PieceSplitter:
         """
         result = []
         joined = False
-        for word, (now_inside, _) in zip(words, quoting, strict=True):
+        for word, (now_inside, _, opens) in zip(words, quoting, strict=True):
             text = word.translate(_PLAIN_MARKS)
-            closes, opens = inside and not now_inside, now_inside and not inside
+            closes, opens = inside and not now_inside, opens or (now_inside and not inside)
             result.append(self.split(text if joined or closes or text in _NO_SPACE_BEFORE else " " + text))
             joined = opens or text in _NO_SPACE_AFTER
             inside = now_inside

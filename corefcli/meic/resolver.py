@@ -34,7 +34,8 @@ class MeicResolver(Resolver):
         def passages() -> Iterator[Passage | None]:
             for text in texts:
                 begun.append(text)
-                yield from cut_passages(text.sentences, self.engine.splitter, self.engine.config.encoder.window)
+                config = self.engine.config
+                yield from cut_passages(text.sentences, self.engine.splitter, config.encoder.window, config.features)
                 yield None
 
         cut = _timed(watch.stage, "tokenize", passages())
@@ -62,7 +63,8 @@ class Resolution:
         self._engine = resolver.engine
         self._encoded = encoded
         self._text = text
-        self.linker = Linker(resolver.engine, resolver.options)
+        self._dataset = resolver.engine.config.dataset_index(text.dataset)
+        self.linker = Linker(resolver.engine, resolver.options, self._dataset)
 
     def __iter__(self) -> Iterator[Link]:
         given = self._text.mentions
@@ -78,7 +80,7 @@ class Resolution:
                         mentions.append(waiting.popleft())
             fresh = [mention for mention in mentions if mention.span.start >= offset]
             with self._watch.stage("cluster"):
-                links = self.linker.link(fresh, offset, words, states) if fresh else []
+                links = self.linker.link(fresh, offset, ready, words, states)
             self._watch.advance(ready)
             yield from links
 
@@ -104,12 +106,12 @@ class Resolution:
         """The `earlier` mentions that reach into this stretch, then those that start in it."""
         unclosed = [mention for mention in earlier if mention.span.end > offset]
         config = self._engine.config
-        starts, ends, *zeros = (logits[:ready] for logits in self._engine.extract(states))
+        starts, ends, *zeros = (logits[:ready] for logits in self._engine.extract(states, self._dataset))
         taken = [Span(mention.span.start - offset, mention.span.end - offset) for mention in unclosed]
         spans = choose_spans(starts, ends, words[:ready], threshold_for(config, self._text.singletons), taken)
         sites = [Site(*span) for span in spans] + (choose_zeros(zeros[0], config) if self._text.zeros else [])
         sites.sort(key=reading_order)
-        return unclosed + [Mention((Span(offset + start, offset + end),), zero=zero) for start, end, zero in sites]
+        return unclosed + [Mention((Span(offset + site.start, offset + site.end),), zero=site.zero) for site in sites]
 
 
 def _in_reading_order(mentions: Iterable[Mention]) -> list[Mention]:

@@ -20,6 +20,10 @@ class Site(NamedTuple):
     start: int
     end: int
     zero: str | None = None
+    quotation: bool = False  # it is a quotation, which is clustered as a mention of its speaker
+
+    def shifted(self, offset: int) -> "Site":
+        return self._replace(start=self.start + offset, end=self.end + offset)
 
 
 def reading_order(site: Site) -> tuple[int, bool, int, str]:
@@ -38,10 +42,24 @@ def choose_zeros(logits: np.ndarray, config: ModelConfig) -> list[Site]:
     return [Site(int(word), int(word) + 1, config.zero_relations[relation]) for word, relation in found]
 
 
+def find_quotations(words: Sequence[Word]) -> list[Site]:
+    """Those that open among the words, each with its marks. One that runs on is cut at the last word."""
+    sites = []
+    for start in (index for index, word in enumerate(words) if word.opens_quotation):
+        end, paragraph = start + 1, words[start].paragraph
+        while end < len(words) and words[end].paragraph == paragraph and not words[end].opens_quotation:
+            end += 1
+            if not words[end - 1].quoted:  # the closing mark
+                break
+        sites.append(Site(start, end, quotation=True))
+    return sites
+
+
 def site_arrays(sites: Sequence[Site], config: ModelConfig) -> np.ndarray:
-    """(3, sites): starts, ends, and the relations of zeros counted from 1."""
-    rows = [(start, end, config.zero_relations.index(zero) + 1 if zero else 0) for start, end, zero in sites]
-    return np.array(rows, np.int64).reshape(-1, 3).T.copy()
+    """(4, sites): starts, ends, the relations of zeros counted from 1, and 1 for quotations."""
+    relations = (None, *config.zero_relations)
+    rows = [(site.start, site.end, relations.index(site.zero), site.quotation) for site in sites]
+    return np.array(rows, np.int64).reshape(-1, 4).T.copy()
 
 
 def allowed_lengths(words: Sequence[Word], max_words: int) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from corefcli.meic.engine import Encoded
+from corefcli.meic.engine import Embedded, Encoded
 from corefcli.meic.network import Network
 from corefcli.meic.pairs import Pairs
 from corefcli.meic.passages import Passage
@@ -50,13 +50,17 @@ class TorchEngine:
         return [self._encode(passage) for passage in passages]
 
     @torch.no_grad()
-    def extract(self, states: np.ndarray) -> list[np.ndarray]:
-        return [logits.cpu().numpy() for logits in self.network.extractor(self.network.tensor(states))]
+    def extract(self, states: np.ndarray, dataset: int) -> list[np.ndarray]:
+        network = self.network
+        outputs = network.extractor(network.tensor(states), network.dataset_tensor(dataset))
+        return [logits.cpu().numpy() for logits in outputs]
 
     @torch.no_grad()
-    def embed(self, states: np.ndarray, sites: np.ndarray) -> tuple[Tensor, Tensor]:
-        network = self.network
-        return network.clusterer.project(network.embedder(*map(network.tensor, (states, *sites))))
+    def embed(self, states: np.ndarray, dataset: int, sites: np.ndarray) -> Embedded:
+        network, types = self.network, self.network.embedder.types
+        vectors = network.embedder(network.tensor(states), network.dataset_tensor(dataset), network.tensor(sites))
+        asking, asked = network.clusterer.project(vectors)
+        return Embedded(asking, asked, None if types is None else types(vectors).cpu().numpy())
 
     def table(self, rows: int, like: Tensor) -> Tensor:
         return like.new_zeros(rows, like.shape[1])

@@ -7,21 +7,28 @@ from corefcli.config import ModelConfig
 from corefcli.document import Pronoun, is_proper_name
 from corefcli.meic.dialogue import Role
 from corefcli.meic.entity import Member
-from corefcli.meic.passages import Word, text_hash
+from corefcli.meic.passages import Word, text_hash, word_bits
 from corefcli.meic.spans import Site
 
 NAME = len(Pronoun)  # a mention's kind is this, a `Pronoun`, or 0
+
+_GENDERS = {Pronoun.MASCULINE: 1, Pronoun.FEMININE: 2, Pronoun.PLURAL: 3, Pronoun.NEUTER: 4}
+_AFTER_HEAD = frozenset(
+    ["of", "in", "on", "at", "for", "with", "from", "to", "by", "about", "that", "which", "who", "'s", "’s", ",", "("]
+)
+_STEM_LETTERS = 5
 
 
 class Lexicon(NamedTuple):
     pronouns: frozenset[str]
     kinds: Mapping[str, int]
     tags: bool = False  # whether a file's own tags come first
+    recall_by_head: bool = False
 
     @classmethod
     def of(cls, config: ModelConfig) -> Self:
         kinds = {word: kind for kind, words in enumerate(config.pronoun_classes, 1) for word in words}
-        return cls(frozenset(config.pronouns), kinds, config.pronoun_tags)
+        return cls(frozenset(config.pronouns), kinds, config.pronoun_tags, config.features >= 2)
 
 
 class Traits(NamedTuple):
@@ -31,14 +38,20 @@ class Traits(NamedTuple):
     sentence: int
     text: int  # hashes
     last_word: int
-    words: int  # a set of words, as bits
-    capitalised: int  # the same, of the capitalised words
+    head: int
+    words: int  # sets of words, as `word_bits`
+    capitalised: int
+    stems: int  # the beginnings of the longer words
+    speaker_words: int
     pronoun: int
     quoted: int
     turn: int
     speaker: int
     kind: int
     role: int
+    paragraph: int
+    speech: int
+    quotation: int
 
 
 def describe(
@@ -46,31 +59,36 @@ def describe(
 ) -> tuple[Member, Traits]:
     """The mention made of `words`, which are at `site` in the document."""
     first, start = words[0], site.start
-    if site.zero:
-        words = [first._replace(text="_")]
-    lowered = [word.text.lower() for word in words]
+    end = start if site.zero else start + len(words)
+    written = ["_"] if site.zero else ['"'] if site.quotation else [word.text for word in words]
+    lowered = [word.lower() for word in written]
     text = " ".join(lowered)
-    if site.zero:
-        pronoun, kind = True, 0
+    if site.zero or site.quotation:
+        pronoun, kind = True, site.quotation * Pronoun.SPEAKER
     elif lexicon.tags and first.tagged:
         pronoun = len(words) == 1 and first.pronoun is not None
         kind = pronoun * (first.pronoun or 0)
     else:
         pronoun, kind = text in lexicon.pronouns, lexicon.kinds.get(text, 0)
-    all_bits = capital_bits = 0
-    for word, form in zip(words, lowered, strict=True):
-        code = text_hash(form)
-        bits = 1 << code % 63 | 1 << code // 63 % 63
-        all_bits |= bits
-        if word.text[:1].isupper() and not pronoun:
-            capital_bits |= bits
-    proper = not pronoun and is_proper_name([word.text for word in words])
+    proper = not pronoun and is_proper_name(written)
+    head = _guess_head(lowered)
     traits = Traits(
-        *(step, start, start if site.zero else start + len(words), first.sentence),
-        *(text_hash(text), text_hash(lowered[-1]), all_bits, capital_bits),
-        *(pronoun, first.quoted, first.turn, first.speaker),
-        *(kind or NAME * proper, role),
+        *(step, start, end, first.sentence, text_hash(text), text_hash(lowered[-1]), text_hash(head)),
+        word_bits(written),
+        word_bits(word for word in written if word[:1].isupper() and not pronoun),
+        word_bits(word[:_STEM_LETTERS] for word in lowered if len(word) >= _STEM_LETTERS - 1 and not pronoun),
+        *(first.speaker_words, pronoun, first.quoted, first.turn, first.speaker),
+        *(kind or NAME * proper, role, first.paragraph, first.speech, site.quotation),
     )
-    # "Mr. Darcy" also answers to "Darcy".
-    names = () if pronoun else (text, lowered[-1]) if len(words) > 1 and words[-1].text.istitle() else (text,)
-    return Member(slot, text, pronoun, names, proper), traits
+    # "Mr. Darcy" also answers to "Darcy", and "the phone in my room" to "phone".
+    names = [text, *lowered[-1:] * (len(written) > 1 and written[-1].istitle()), *[head] * lexicon.recall_by_head]
+    member = Member(slot, text, pronoun, () if pronoun else tuple(dict.fromkeys(names)), proper)
+    return member._replace(gender=_GENDERS.get(Pronoun(kind), 0)), traits
+
+
+def _guess_head(words: Sequence[str]) -> str:
+    """The word before the first preposition or clause, or else the last. In "Ann 's phone" it is "phone"."""
+    for index, word in enumerate(words[1:], 1):
+        if word in _AFTER_HEAD and (word[1:] != "s" or index == len(words) - 1):
+            return words[index - 1]
+    return words[-1]

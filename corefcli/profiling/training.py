@@ -39,7 +39,7 @@ def profile_training(network: Network | Generator, options: LinkOptions, documen
 
 def _profile_meic(network: Network, options: LinkOptions, document: Document) -> DocumentProfile:
     config = network.config = options.applied_to(network.config)
-    examples = build_examples([document], network.encoder.splitter, config.encoder.window, _STILL.segment_words)
+    examples = build_examples([document], network.encoder.splitter, config, _STILL.segment_words)
     trainer = MeicTrainer(network, [examples], replace(_STILL, accumulation=len(examples)))
     costs = _step(trainer, document)
     mentions, entities = sum(cache.step for cache in trainer.caches), sum(cache.opened for cache in trainer.caches)

@@ -11,7 +11,7 @@ from pathlib import Path
 from corefcli.document import Document
 from corefcli.errors import InputError
 from corefcli.formats import find_files, read_documents
-from corefcli.training.litbank import fold_0_role
+from corefcli.training.litbank import fold_0_role, with_layers
 
 logger = logging.getLogger(__name__)
 
@@ -30,6 +30,7 @@ class Corpus:
     train: list[Document]
     dev: list[Document]
     method: str  # how they were told apart, in words
+    partial: Sequence[Document] = ()  # more text for training, in which only some mentions are marked
 
 
 def digest(corpora: Sequence[Corpus]) -> str:
@@ -37,7 +38,7 @@ def digest(corpora: Sequence[Corpus]) -> str:
     digest = hashlib.sha256()
     for corpus in corpora:
         digest.update(b"%d" % len(corpus.train))
-        for document in corpus.train + corpus.dev:
+        for document in (*corpus.train, *corpus.dev, *corpus.partial):
             spans = [[[tuple(part) for part in m.parts] for m in entity.mentions] for entity in document.entities]
             digest.update(ascii(([sentence.words for sentence in document.sentences], spans)).encode())
     return digest.hexdigest()[:16]
@@ -112,7 +113,8 @@ def role_of(names: Iterable[str]) -> str | None:
 
 
 def _read(paths: Iterable[Path], encoding: str) -> list[Document]:
-    return [document for path in paths for document in read_documents(path, encoding=encoding) if document.word_count]
+    documents = (document for path in paths for document in read_documents(path, encoding=encoding))
+    return [with_layers(document) for document in documents if document.word_count]
 
 
 def _text(document: Document) -> tuple[str, ...]:

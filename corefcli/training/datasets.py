@@ -1,6 +1,8 @@
 """From the paths that the user gave to named datasets, each with a split of its own."""
 
 import logging
+import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -15,23 +17,32 @@ logger = logging.getLogger(__name__)
 
 
 def load_datasets(data: Sequence[Path], dev: Sequence[Path], seed: int, encoding: str = "utf-8") -> dict[str, Corpus]:
-    """Each path is a dataset, or holds several whose files are named as CorefUD's are."""
+    """Each path is a dataset, or holds several whose files are named as CorefUD's are. `NAME=PATH` names one."""
     found: dict[str, tuple[Path, list[Path] | None]] = {}
-    for path in data:
-        for name, files in _groups(path).items():
+    for given, path in map(_split_name, data):
+        groups = _groups(path)
+        if given and len(groups) > 1:
+            raise CorefError(f"{path} holds several datasets ({', '.join(groups)}), so it cannot be named {given}")
+        for own, files in groups.items():
+            name = given or own
             if name in found:
-                raise CorefError(
-                    f"{found[name][0]} and {path} both hold a dataset named {name}; join them, or rename one"
-                )
+                raise CorefError(f"{found[name][0]} and {path} both hold a dataset named {name}; give one as NAME=PATH")
             found[name] = path, files
     dev_of: dict[str, Path] = {}
-    for path in dev:
-        name = min(found) if len(found) == 1 else _name(path)
+    for given, path in map(_split_name, dev):
+        name = given or (min(found) if len(found) == 1 else _name(path))
         if name not in found:
-            raise CorefError(f"--dev {path} is named after none of the datasets ({', '.join(found)}); rename it")
+            raise CorefError(
+                f"--dev {path} is named after none of the datasets ({', '.join(found)}); give it as NAME=PATH"
+            )
         if dev_of.setdefault(name, path) != path:
             raise CorefError(f"--dev is given twice for {name}; put the files in one folder")
     return {name: load_corpus(path, dev_of.get(name), seed, encoding, files) for name, (path, files) in found.items()}
+
+
+def _split_name(argument: Path | str) -> tuple[str | None, Path]:
+    named = None if os.path.lexists(argument) else re.fullmatch(r"([\w.-]+)=(.+)", str(argument))
+    return (named[1], Path(named[2]).expanduser()) if named else (None, Path(argument))
 
 
 def _groups(path: Path) -> dict[str, list[Path] | None]:

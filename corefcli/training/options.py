@@ -5,7 +5,17 @@ from collections.abc import Mapping
 from dataclasses import asdict, fields, replace
 from typing import Any
 
-from corefcli.config import ENGLISH, ModelConfig, Recipe, System, SystemConfig, TrainingConfig, flag_of
+from corefcli.checkpoint.folder import locate, read_config
+from corefcli.config import (
+    ENGLISH,
+    FEATURES_VERSION,
+    ModelConfig,
+    Recipe,
+    System,
+    SystemConfig,
+    TrainingConfig,
+    flag_of,
+)
 from corefcli.errors import CorefError
 from corefcli.training.corpus import Corpus
 from corefcli.training.recipes import MULTILINGUAL_ENCODERS, recipe_for
@@ -15,10 +25,19 @@ from corefcli.training.survey import adapt
 Options = Mapping[str, Any]
 
 _MAY_CHANGE = ("epochs", "max_steps", "patience")
+_SHAPE = ("system", "layers", "frozen_layers", "lora_rank", "classifier", "prefix_tokens")
+_GENTLER = 0.2  # times the recipe's learning rates, for a model that has already learnt
 # The training settings that only the other system has a use for.
 _FOREIGN = {
     System.MEIC_DT: {"examples", "dev_examples"},
-    System.COREFGEN: {"encoder_lr", "head_epochs", "segment_words", "train_eviction", "sampling_exponent"},
+    System.COREFGEN: {
+        "encoder_lr",
+        "head_epochs",
+        "segment_words",
+        "train_eviction",
+        "sampling_exponent",
+        "partial_share",
+    },
 }
 
 
@@ -27,7 +46,7 @@ def _those_of(settings: Any, options: Options) -> dict[str, Any]:
 
 
 def _check_apply(options: Options, model: SystemConfig, training: TrainingConfig) -> None:
-    known = {"recipe", "language", *vars(model), *vars(model.encoder), *vars(training)} - _FOREIGN[model.system]
+    known = {"recipe", "language", "init", *vars(model), *vars(model.encoder), *vars(training)} - _FOREIGN[model.system]
     if foreign := options.keys() - known:
         raise CorefError(f"{flag_of(min(foreign))} does not apply to --system {model.system}; leave it out")
 
@@ -35,6 +54,8 @@ def _check_apply(options: Options, model: SystemConfig, training: TrainingConfig
 def configure(options: Options) -> tuple[SystemConfig, TrainingConfig]:
     if not re.fullmatch(r"[a-z]{2,3}", options.get("language", ENGLISH)):
         raise CorefError(f"--language takes a code such as en or es, not {options['language']!r}")
+    if "init" in options:
+        return _continuing(read_config(locate(options["init"]), options.get("name")), options)
     model, training = recipe_for(options.get("system", System.MEIC_DT), options.get("recipe", Recipe.DEFAULT))
     _check_apply(options, model, training)
     if "prefix_tokens" in options and options.get("lora_rank"):
@@ -49,10 +70,33 @@ def configure(options: Options) -> tuple[SystemConfig, TrainingConfig]:
     )
 
 
+def _continuing(model: SystemConfig, options: Options) -> tuple[SystemConfig, TrainingConfig]:
+    """The settings of a run that starts from `model`. Its weights fix its shape, and a recipe gives only the rest."""
+    _, training = recipe_for(model.system, options.get("recipe", Recipe.DEFAULT))
+    _check_apply(options, model, training)
+    fixed = {key: value for key, value in (vars(model.encoder) | vars(model)).items() if key in _SHAPE}
+    for key in sorted(options.keys() & fixed.keys()):
+        if options[key] != fixed[key]:
+            raise CorefError(
+                f"{flag_of(key)} is {options[key]}, but the model of --init has {fixed[key]}; leave it out"
+            )
+    if isinstance(model, ModelConfig):
+        training = replace(
+            training, lr=training.lr * _GENTLER, encoder_lr=training.encoder_lr * _GENTLER, head_epochs=0
+        )
+        model = replace(model, features=FEATURES_VERSION)
+    model = replace(model, encoder=replace(model.encoder, **_those_of(model.encoder, options)))
+    return replace(model, **_those_of(model, options)), replace(training, **_those_of(training, options))
+
+
 def fit_to_data(model: SystemConfig, datasets: Mapping[str, Corpus], options: Options) -> SystemConfig:
     recipe = options.get("recipe", Recipe.DEFAULT)
     model = adapt(model, datasets, options.get("language"), longer_spans=recipe is not Recipe.PAPER)
-    if "name" in options or model.system is System.COREFGEN or all(each.language == ENGLISH for each in model.datasets):
+    if (
+        options.keys() & {"name", "init"}
+        or model.system is System.COREFGEN
+        or all(each.language == ENGLISH for each in model.datasets)
+    ):
         return model
     return replace(model, encoder=replace(model.encoder, name=MULTILINGUAL_ENCODERS[recipe]))
 
@@ -65,6 +109,7 @@ def reconfigure(
     settings = {
         "recipe": Recipe.DEFAULT,
         "language": None,
+        "init": None,
         **earlier,
         **asdict(model.encoder),
         **asdict(model),

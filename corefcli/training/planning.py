@@ -6,9 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from corefcli.config import System
+from corefcli.errors import CorefError
 from corefcli.training.corpus import Corpus, digest, load_corpus
 from corefcli.training.datasets import load_datasets
 from corefcli.training.options import Options, configure, fit_to_data, reconfigure
+from corefcli.training.partial import read_partial
 from corefcli.training.workspace import CHECKPOINT
 
 if TYPE_CHECKING:
@@ -18,7 +21,7 @@ logger = logging.getLogger(__name__)
 
 
 def plan_run(
-    data: list[Path], dev: list[Path], out: Path, options: Options, resuming: bool, encoding: str
+    data: list[Path], dev: list[Path], partial: list[Path], out: Path, options: Options, resuming: bool, encoding: str
 ) -> tuple[list[Corpus], "RunState", "Checkpoint | None"]:
     """PyTorch is imported as late as can be, so that a fault in the data is told at once."""
     checkpoint = None
@@ -39,6 +42,11 @@ def plan_run(
     else:
         datasets = load_datasets(data, dev, training.seed, encoding)
     corpora = list(datasets.values())
+    if partial:
+        if model.system is System.COREFGEN:
+            raise CorefError("--partial does not apply to --system corefgen; leave it out")
+        documents = [document for path in partial for document in read_partial(path, encoding)]
+        corpora[-1] = replace(corpora[-1], partial=documents)
 
     from corefcli.training.state import RunState
 

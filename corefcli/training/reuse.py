@@ -42,7 +42,10 @@ class ReusingEncoder:
         key = window.pieces.tobytes() + window.owners.tobytes()
         if key in self._whole:
             return self._whole[key]
-        with self._lower_layers(key), torch.set_grad_enabled(self.tuning and torch.is_grad_enabled()):
+        with (
+            self._lower_layers(window.pieces.tobytes()),
+            torch.set_grad_enabled(self.tuning and torch.is_grad_enabled()),
+        ):
             states = self._network.encode(passage)
         if not self.tuning and self._reserve(states):
             self._whole[key] = states

@@ -12,7 +12,8 @@ import torch
 
 from corefcli import __version__
 from corefcli.checkpoint.files import write_json
-from corefcli.checkpoint.model import save_network
+from corefcli.checkpoint.folder import locate
+from corefcli.checkpoint.model import save_network, start_from
 from corefcli.errors import CorefError
 from corefcli.training.averaging import WeightAverage
 from corefcli.training.corpus import Corpus, digest
@@ -52,11 +53,14 @@ class Run:
         self.trainer = new_trainer(state.model, corpora, state.training, team.device)
         network = self.trainer.network
         self.state = replace(state, model=network.config)
-        self.datasets = list(zip(corpora, conventions_of(network.config), strict=True))
+        self.datasets = list(zip(corpora, conventions_of(network.config, corpora), strict=True))
         self._average = WeightAverage(network.trained_weights(), checkpoint.sums if checkpoint else {}, state.averaged)
         self._folder, self._options = folder, options
         if checkpoint is None:
-            self.trainer.prepare()
+            if "init" in options:
+                self.trainer.prepare_datasets(start_from(locate(options["init"]), network))
+            else:
+                self.trainer.prepare()
             team.follow_first(network.stored_tensors().values())
             if not team.rank:
                 clear_folder(folder)

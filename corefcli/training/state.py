@@ -15,7 +15,7 @@ from corefcli.checkpoint.tensors import assign, read_tensors, write_tensors
 from corefcli.config import SystemConfig, TrainingConfig
 from corefcli.errors import CorefError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _SUM = "sum:"
 
 

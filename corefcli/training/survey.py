@@ -7,9 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from corefcli.config import ENGLISH, ENGLISH_PRONOUN_CLASSES, ENGLISH_PRONOUNS, Conventions, ModelConfig, SystemConfig
+from corefcli.config import ENGLISH, MAX_PRONOUN_CLASSES, Conventions, ModelConfig, SystemConfig
 from corefcli.document import Document, Pronoun, Sentence
 from corefcli.formats.conventions import UNKNOWN_LANGUAGE
+from corefcli.formats.cues import find_cues
 from corefcli.formats.zeros import remove_empty_nodes
 from corefcli.training.corpus import Corpus
 
@@ -20,6 +21,7 @@ _ENGLISH_WORDS = frozenset(
 )
 _ENGLISH_SHARE = 0.05  # English texts have about three times this share of those words
 _MOST_RELATIONS = 16
+_MOST_TYPES = 32
 _COVERED_SHARE, _MOST_SPAN_WORDS = 0.995, 80
 _LEAST_ENTITIES = 4  # that an untagged word must stand for to count as a pronoun
 
@@ -27,8 +29,9 @@ _LEAST_ENTITIES = 4  # that an untagged word must stand for to count as a pronou
 def adapt(
     model: SystemConfig, datasets: Mapping[str, Corpus], language: str | None, longer_spans: bool
 ) -> SystemConfig:
-    """`language` overrides what the datasets' names and words show."""
-    conventions = []
+    """`language` overrides what the datasets' names and words show. A model that has learnt before loses nothing."""
+    conventions = [each for each in model.datasets if each.name not in datasets]
+    conventions = [replace(each, cues=()) for each in conventions]  # they are followed only if asked for by name
     relations: Counter[str] = Counter()
     pronouns: dict[str, int] = {}
     for name, corpus in datasets.items():
@@ -39,27 +42,42 @@ def adapt(
         abbreviations = () if code == ENGLISH else _abbreviations(corpus.train)
         conventions.append(Conventions(name, code, marks_singletons(corpus.train), bool(zeros), abbreviations))
         pronouns = _pronouns(corpus.train, code) | pronouns
+    inherited, own = conventions[: -len(datasets)], conventions[-len(datasets) :]
     documents = [document for corpus in datasets.values() for document in corpus.train]
-    plain_english = [each.language == ENGLISH and not is_tagged(datasets[each.name].train) for each in conventions]
-    listed, classes = (ENGLISH_PRONOUNS, ENGLISH_PRONOUN_CLASSES) if any(plain_english) else ((), ((),) * 7)
+    plain_english = any(each.language == ENGLISH and not is_tagged(datasets[each.name].train) for each in own)
+    keeps_lists = plain_english or bool(model.datasets)
+    if isinstance(model, ModelConfig) and len(own) > 1:
+        cues = find_cues([corpus.train for corpus in datasets.values()])
+        own = [replace(each, cues=found) for each, found in zip(own, cues, strict=True)]
     model = replace(
         model,
-        singletons=all(each.singletons for each in conventions),
-        datasets=tuple(conventions),
-        pronouns=(*listed, *sorted(pronouns.keys() - listed)),
+        singletons=all(each.singletons for each in own),
+        datasets=(*inherited, *own),
+        pronouns=_extended(model.pronouns if keeps_lists else (), pronouns),
     )
     if not isinstance(model, ModelConfig):
         return model
+    classes = model.pronoun_classes if keeps_lists and model.pronoun_classes else ((),) * MAX_PRONOUN_CLASSES
+    types = Counter(entity.type for document in documents for entity in document.entities if entity.type)
     return replace(
         model,
-        zero_relations=tuple(sorted(relation for relation, _ in relations.most_common(_MOST_RELATIONS))),
-        pronoun_tags=is_tagged(documents),
+        zero_relations=_extended(model.zero_relations, dict(relations.most_common(_MOST_RELATIONS))),
+        # English has full lists, which give the same result whether or not the input has tags.
+        pronoun_tags=model.pronoun_tags or (is_tagged(documents) and any(each.language != ENGLISH for each in own)),
         pronoun_classes=tuple(
-            (*own, *sorted(word for word, found in pronouns.items() if found == kind and word not in own))
-            for kind, own in enumerate(classes, 1)
+            _extended(listed, (word for word, found in pronouns.items() if found == kind))
+            for kind, listed in enumerate(classes, 1)
         ),
         max_span_words=max(model.max_span_words, _covering_length(documents) if longer_spans else 0),
+        dataset_vectors=len(model.datasets) > 1,
+        entity_types=_extended(model.entity_types, dict(types.most_common(_MOST_TYPES))),
+        quotations=model.quotations or (model.context_features and any(each.quotations for each in documents)),
     )
+
+
+def _extended(known: Sequence[str], found: Iterable[str]) -> tuple[str, ...]:
+    """The known ones keep their places, which weights may depend on."""
+    return (*known, *sorted(set(found).difference(known)))
 
 
 def marks_singletons(documents: Iterable[Document]) -> bool:

@@ -12,14 +12,14 @@ from corefcli.meic.network import Network
 from corefcli.training.corefgen_trainer import GeneratorTrainer
 from corefcli.training.corpus import Corpus
 from corefcli.training.evaluation import DevSet
-from corefcli.training.examples import build_examples, report_skipped
+from corefcli.training.examples import build_examples, build_partial_examples, report_skipped
 from corefcli.training.meic_trainer import MeicTrainer
 from corefcli.training.trainer import Trainer
 
 
-def conventions_of(model: SystemConfig) -> Sequence[Conventions]:
-    """One for each dataset. A run of format 1 names none."""
-    return model.datasets or [Conventions(singletons=model.singletons)]
+def conventions_of(model: SystemConfig, corpora: Sequence[Corpus]) -> Sequence[Conventions]:
+    """One for each corpus. Those that a model has inherited come before them, and a run of format 1 names none."""
+    return model.datasets[-len(corpora) :] or [Conventions(singletons=model.singletons)]
 
 
 def new_trainer(
@@ -34,13 +34,10 @@ def new_trainer(
 
 def _meic(network: Network, corpora: Sequence[Corpus], training: TrainingConfig) -> MeicTrainer:
     config, splitter = network.config, network.encoder.splitter
-    datasets = list(zip(corpora, conventions_of(config), strict=True))
-    limits = config.encoder.window, training.segment_words
-    examples = [
-        build_examples(corpus.train, splitter, *limits, own.singletons, config.zero_relations if own.zeros else ())
-        for corpus, own in datasets
-    ]
-    return MeicTrainer(network, examples, training, [DevSet(corpus.dev, own) for corpus, own in datasets])
+    datasets = list(zip(corpora, conventions_of(config, corpora), strict=True))
+    examples = [build_examples(each.train, splitter, config, training.segment_words, own) for each, own in datasets]
+    partial = build_partial_examples(corpora[-1].partial, splitter, config, training.segment_words)
+    return MeicTrainer(network, examples, training, [DevSet(corpus.dev, own) for corpus, own in datasets], partial)
 
 
 def _corefgen(network: Generator, corpora: Sequence[Corpus], training: TrainingConfig) -> GeneratorTrainer:

@@ -54,10 +54,17 @@ class Trainer(ABC, Generic[E]):
             self.optimizer = torch.optim.AdamW(groups, config.lr, (0.9, 0.98), weight_decay=config.weight_decay)
 
     def prepare(self) -> None:
-        """Before a new run's first step."""
+        """Before the first step of a run that starts from random weights."""
+
+    def prepare_datasets(self, known: Sequence[str]) -> None:
+        """Before the first step of a run that starts from a model, which has learnt the `known` datasets."""
 
     def begin_step(self, step: int) -> None:
         self.network.train()
+
+    def extras(self, number: int) -> Sequence[E]:
+        """What is learnt along with the run's example of this number."""
+        return ()
 
     @abstractmethod
     def learn(self, example: E, stage: Stage) -> float:
@@ -79,6 +86,8 @@ class Trainer(ABC, Generic[E]):
         for place, (dataset, index) in chosen[team.rank :: team.size]:
             torch.manual_seed(int(np.random.default_rng([config.seed, 1, step, place]).integers(2**63)))
             loss += self.learn(self._datasets[dataset][index], stage)
+            for extra in self.extras(step * config.accumulation + place):
+                loss += self.learn(extra, stage)
         with stage("update"):
             loss = team.add_up(loss, weights)
             norm = torch.nn.utils.clip_grad_norm_(weights, config.clip or math.inf)

@@ -45,7 +45,7 @@ DAMAGE = {
     "not JSON": raw("config.json", lambda data: data[:50]),
     "model.safetensors is damaged": raw("model.safetensors", lambda data: data[: len(data) // 2]),
     "fails its checksum": raw("model.safetensors", lambda data: data[:-4] + bytes([data[-4] ^ 1]) + data[-3:]),
-    "upgrade corefcli": settings(lambda content: content.update(format_version=3)),
+    "upgrade corefcli": settings(lambda content: content.update(format_version=99)),
     "no format_version": settings(lambda content: content.pop("format_version")),
     "unknown setting model.colour": settings(lambda content: content.update(colour=1)),
     "missing setting model.encoder.window": settings(lambda content: content["encoder"].pop("window")),

@@ -188,3 +188,10 @@ def test_the_option_makes_anything_prose(saved):
 def test_plain_text_is_not_written(saved):
     with pytest.raises(CorefError, match="plain text cannot hold coreference"):
         predicted(saved("Ann"), target_format=Format.TEXT)
+
+
+@pytest.mark.parametrize("text", ["It is n't, Ann.", "n't", "is n’t.", "x N'T n't n't-"])
+def test_a_lone_clitic_is_a_word(saved, text):
+    (document,) = read(saved(text), may_be_text=True)
+    words = [word for sentence in document.sentences for word in sentence.words]
+    assert all(words) and "".join(words) == text.replace(" ", "")

@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from corefcli.config import EncoderConfig, ModelConfig
 from corefcli.meic.archive import Archive
 from corefcli.meic.cache import EntityCache
 from corefcli.meic.entity import CachedEntity, Member
@@ -29,7 +30,8 @@ def held(cache):
 
 def replayed(labels, cache, **options):
     members = [Member(slot, label, False) for slot, label in enumerate(labels)]
-    return list(replay(members, np.zeros((len(labels), len(Traits._fields)), np.int64), labels, cache, **options))
+    traits = np.zeros((len(labels), len(Traits._fields)), np.int64)
+    return list(replay(members, traits, labels, cache, ModelConfig(EncoderConfig("unused")), **options))
 
 
 def test_equation_4():

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corefcli.document import Span
 from corefcli.meic.dialogue import Role, arrange
 from corefcli.meic.passages import cut_passages
 from corefcli.meic.pieces import PieceSplitter
+from corefcli.meic.spans import Site
 from tests.tiny import document_of, make_tokenizer
 
 SPLITTER = PieceSplitter(make_tokenizer())
@@ -16,7 +16,7 @@ def arranged(text, dialogue=True):
     words = [
         w for passage in cut_passages(document_of(*text.split("|")).sentences, SPLITTER, 999) for w in passage.words
     ]
-    spans = [Span(index, index + 1) for index, word in enumerate(words) if word.text.istitle()]
+    spans = [Site(index, index + 1) for index, word in enumerate(words) if word.text.istitle()]
     return [(words[spans[index].start].text, role) for index, role in arrange(spans, words, dialogue)]
 
 

@@ -29,9 +29,7 @@ def test_any_architecture_trains_and_its_reused_states_are_exact(tmp_path, stori
     cut = {} if architecture == "albert" else {"layers": 3, "frozen_layers": 2}
     encoder = EncoderConfig(str(folder), lora_rank=lora_rank, mixed_layers=2, standardized=True, **cut)
     network = Network(ModelConfig(encoder, width=16))
-    examples = build_examples(
-        list(read_documents(stories))[2:], network.encoder.splitter, network.config.encoder.window, 5000
-    )
+    examples = build_examples(list(read_documents(stories))[2:], network.encoder.splitter, network.config, 5000)
     before = {name: weight.clone() for name, weight in network.encoder.named_parameters()}
     trainer = MeicTrainer(network, [examples], TrainingConfig(epochs=3))
     trainer.prepare()

@@ -27,13 +27,13 @@ def entities(texts, logit, **options):
     """The entity of each mention, from a clusterer that gives every candidate the same logit."""
     engine = SimpleNamespace(
         config=recipe_for(System.MEIC_DT, Recipe.DEFAULT)[0],
-        embed=lambda states, sites: (states, states),
+        embed=lambda states, dataset, sites: (states, states, None),
         table=lambda rows, like: np.zeros((rows, 1)),
         link=lambda asking, asked, pairs: np.full(len(pairs.row_mention), logit),
     )
     words = [Word(text, step, 1, False, 0, 0) for step, text in enumerate(texts.split())]
     mentions = [Mention((Span(step, step + 1),)) for step in range(len(words))]
-    links = Linker(engine, LinkOptions(**options)).link(mentions, 0, words, np.zeros((len(words), 1)))
+    links = Linker(engine, LinkOptions(**options)).link(mentions, 0, len(words), words, np.zeros((len(words), 1)))
     return [link.entity for link in links]
 
 

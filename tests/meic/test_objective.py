@@ -37,7 +37,9 @@ def test_the_loss_on_a_models_own_links_is_what_prediction_gave_them(encoder, cl
     entities = {link.entity: Entity(tuple(o.mention for o in links if o.entity == link.entity)) for link in links}
     assert len(entities) > 4
 
-    (example,) = build_examples([document.with_entities(entities.values())], network.encoder.splitter, 64, 5000)
+    (example,) = build_examples(
+        [document.with_entities(entities.values())], network.encoder.splitter, network.config, 5000
+    )
     states = torch.cat([network.encode(passage) for passage in example.passages])
     learnt = learn_links(network, example, states, example.entities, TrainingConfig(train_eviction="saes-inference"), 1)
     assert len(example.passages) > 1

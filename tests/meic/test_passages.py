@@ -44,13 +44,24 @@ def test_a_new_speaker_is_named_to_the_encoder():
     [
         (['" No , " said she , " never . "', '" Why ? "'], {"No": 1, "never": 1, "Why": 2}),
         (["“ Go .", "Now ! ”", "He went ."], {"Go": 1, "Now": 1}),
-        (['" Left open .', '" Again . "', "Narration ."], {"Left": 1, "open": 1, "Again": 1}),
+        (['" Left open .', '" Again . "', "Narration ."], {"Left": 1, "open": 1, "Again": 2}),
         (['Stray . "', "Narration ."], {}),
         (["the boys ' room", "' Hush , ' he said"], {"Hush": 1}),
         (["„ Nein “ , sagte er", "« Non »"], {"Nein": 1, "Non": 2}),
+        (["He read ‘ Captain Hopkins ’ on the door .", "He left ."], {"Captain": 1, "Hopkins": 1}),
+        (["He read ' Hopkins ' on the door .", "He left ."], {"Hopkins": 1}),
+        (["‘ Captain Hopkins ’ was on the door ."], {"Captain": 1, "Hopkins": 1}),
+        (["‘ The boys ’ room , ’ he said ."], {"The": 1, "boys": 1, "room": 1}),
+        (["Give ‘ em a cup o ' tea .", "' Twas late in the ’ 90 s ."], {}),
+        (["' Tis true , ' he said ."], {"Tis": 1, "true": 1}),
+        (["‘ Tell ’ em so , ’ he said ."], {"Tell": 1, "em": 1, "so": 1}),
+        (["“ Left open .", "¶ Narration ."], {"Left": 1, "open": 1}),
     ],
 )
 def test_quotations_and_turns(sentences, quoted):
     tracker = QuoteTracker()
-    pairs = [pair for text in sentences for pair in zip(text.split(), tracker.read(text.split()), strict=True)]
-    assert {word: turn for word, (inside, turn) in pairs if inside and word.isalpha()} == quoted
+    pairs = []
+    for text in sentences:
+        words = text.removeprefix("¶").split()
+        pairs += zip(words, tracker.read(words, text.startswith("¶")), strict=True)
+    assert {word: turn for word, (inside, turn, _) in pairs if inside and word.isalpha()} == quoted

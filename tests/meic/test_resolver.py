@@ -59,7 +59,7 @@ class EveryName(TorchEngine):
                 item.states[:, 0] = [ord(word.text[0]) for word in item.passage.words]
             yield item
 
-    def extract(self, states):
+    def extract(self, states, dataset):
         ends = np.full((len(states), self.config.max_span_words), -1.0)
         ends[:-2, 2] = np.where(states[2:, 0] == ord("C"), 1, -1)
         return np.where(states[:, 0] == ord("A"), 1.0, -1.0), ends

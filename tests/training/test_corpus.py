@@ -1,5 +1,6 @@
 import pytest
 
+from corefcli.config import EncoderConfig, ModelConfig
 from corefcli.document import Document, Entity, Mention, Sentence, Span
 from corefcli.errors import CorefError
 from corefcli.meic.pieces import PieceSplitter
@@ -97,7 +98,9 @@ def test_long_documents_are_cut_and_unusable_mentions_counted(caplog):
     whole = [Mention((Span(*span),)) for span in [(0, 1), (0, 1), (2, 4), (7, 9)]]
     entity = Entity((*whole, Mention((Span(3, 4), Span(5, 6)), head=5)))
     document = Document("d", (Sentence(("a", "b", "c")),) * 3, (entity,))
-    examples = build_examples([document], PieceSplitter(make_tokenizer()), 64, 6)
+    examples = build_examples(
+        [document], PieceSplitter(make_tokenizer()), ModelConfig(EncoderConfig("unused", window=64)), 6
+    )
     assert [[site[:2] for site in example.entities] for example in examples] == [[(0, 1), (5, 6)], [(1, 3)]]
     assert "1 repeated, 1 crossing a sentence end" in caplog.text
     assert "by the part with its head: 1." in caplog.text

@@ -3,7 +3,7 @@
 import logging
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from corefcli.document import Document, EmptyNode, Format, Sentence
 from corefcli.errors import InputError
@@ -174,7 +174,9 @@ class _DocumentParser:
         self._mentions.end_sentence()
         self._check_parents(block, len(forms) - len(empty_nodes))
         pronouns = find_pronouns([columns for _, columns in block.rows if "-" not in columns[syntax.ID]])
-        self._sentences.append(make_sentence(forms, [speaker] * len(forms), empty_nodes, pronouns))
+        sentence = make_sentence(forms, [speaker] * len(forms), empty_nodes, pronouns)
+        opens_paragraph = any(syntax.NEWPAR.match(comment) for _, comment in block.comments)
+        self._sentences.append(replace(sentence, opens_paragraph=True) if opens_paragraph else sentence)
 
     def _add_brackets(self, misc: str, line: int) -> None:
         for value in syntax.attribute_values(misc, "Entity="):

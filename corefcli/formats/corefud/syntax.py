@@ -11,6 +11,7 @@ STANDARD_FIELDS = "eid-etype-head-other"
 
 RANGE = re.compile(r"\d+-\d+")  # the ID of a multiword token
 NEWDOC = re.compile(r"\ufeff?#\s*newdoc(?:\s+id\s*=(.*)|\s.*|$)")
+NEWPAR = re.compile(r"\ufeff?#\s*newpar(\s|$)")
 DECLARATION = re.compile(r"\ufeff?#\s*global\.Entity\s*=\s*(\S*)")
 SENTENCE_ID = re.compile(r"\ufeff?#\s*sent_id\s*=(.*)")
 TEXT = re.compile(r"\ufeff?#\s*text\s*=")

@@ -19,7 +19,7 @@ def split_sentences(words: Iterable[Word]) -> Iterator[tuple[list[Word], Word]]:
     stop = ""  # the last word, leaving aside closing marks, if that may end a sentence
     for word in words:
         if sentence and (
-            not word.text or len(sentence) == MAX_WORDS or _parts_paragraphs(word.before) or _opens(word, stop)
+            not word.text or len(sentence) == MAX_WORDS or parts_paragraphs(word.before) or _opens(word, stop)
         ):
             yield sentence, word
             sentence, stop = [], ""
@@ -28,7 +28,7 @@ def split_sentences(words: Iterable[Word]) -> Iterator[tuple[list[Word], Word]]:
             stop = word.text if word.text in _STOPS else ""
 
 
-def _parts_paragraphs(space: str) -> bool:
+def parts_paragraphs(space: str) -> bool:
     return space != " " and ("\u2029" in space or len(_LINE_END.findall(space)) > 1)
 
 

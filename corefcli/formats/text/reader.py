@@ -7,7 +7,7 @@ from corefcli.config import Conventions
 from corefcli.document import Document, Format, Sentence
 from corefcli.formats.chunks import Chunk
 from corefcli.formats.lines import BOM
-from corefcli.formats.text.boundaries import split_sentences
+from corefcli.formats.text.boundaries import parts_paragraphs, split_sentences
 from corefcli.formats.text.syntax import TextSource
 from corefcli.formats.text.words import Word, split_words
 
@@ -27,7 +27,9 @@ def read_text(fragments: Iterable[str], file: str, size: int | None, conventions
         return Chunk(Document("", tuple(sentences), source=source), first, last)
 
     for sentence, following in split_sentences(split_words(chain([opening], fragments), conventions)):
-        sentences.append(Sentence(tuple(word.text for word in sentence)))
+        sentences.append(
+            Sentence(tuple(word.text for word in sentence), opens_paragraph=parts_paragraphs(sentence[0].before))
+        )
         words += sentence
         if size and len(words) >= size and following.text:
             yield chunk(last=False)

@@ -88,9 +88,10 @@ class _Tokenizer:
         self._ranges = morphodita.TokenRanges()
 
     def spans(self, text: str) -> list[tuple[int, int]]:
+        """The tokenizer cuts a lone `n't` into an empty stem and itself, so empty spans are dropped."""
         for pattern, stand_in in _DISGUISES:
             text = pattern.sub(partial(_repeated, stand_in), text)
-        return [span for sentence in self._sentences(text) for span in sentence]
+        return [span for sentence in self._sentences(text) for span in sentence if span[0] < span[1]]
 
     def is_abbreviation(self, word: str) -> bool:
         """Whether the tokenizer carries a sentence on after this word and a full stop. `I` must stay a pronoun."""
