@@ -10,13 +10,13 @@ from pathlib import Path
 
 from corefcli.config import ENGLISH_PRONOUNS, TrainEviction
 from corefcli.document import Document, Entity, Mention
-from corefcli.formats import read_documents
-from corefcli.meic.archive import Archive
-from corefcli.meic.cache import EntityCache
-from corefcli.meic.eviction import IN_TRAINING
-from corefcli.meic.passages import Word
-from corefcli.meic.spans import Site, reading_order
-from corefcli.meic.traits import Lexicon, describe
+from corefcli.formats.reading import read_documents
+from corefcli.meic.memory.archive import Archive
+from corefcli.meic.memory.cache import EntityCache
+from corefcli.meic.memory.eviction import IN_TRAINING
+from corefcli.meic.memory.traits import Lexicon, describe
+from corefcli.meic.text.passages import Word
+from corefcli.meic.text.spans import Site, reading_order
 from corefcli.scoring import score_documents
 
 Order = Callable[[Site], tuple]

@@ -21,17 +21,17 @@ from corefcli.checkpoint.bundled import BASE
 from corefcli.checkpoint.folder import read_config
 from corefcli.config import Backend, Recipe, System
 from corefcli.document import Document
-from corefcli.loading import load_engine
-from corefcli.meic.clusterer import Clusterer
-from corefcli.meic.dialogue import Role
 from corefcli.meic.engine import Engine
-from corefcli.meic.history import CHUNK_PAIRS
-from corefcli.meic.objective import backpropagate_links, gold_history, link_loss
-from corefcli.meic.padded import padded_logits
-from corefcli.meic.passages import Word
-from corefcli.meic.spans import Site, reading_order
+from corefcli.meic.learning.history import BATCH_PAIRS
+from corefcli.meic.learning.objective import backpropagate_links, gold_history, link_loss
+from corefcli.meic.network.clusterer import Clusterer
+from corefcli.meic.network.padded import padded_logits
+from corefcli.meic.text.dialogue import Role
+from corefcli.meic.text.passages import Word
+from corefcli.meic.text.spans import Site, reading_order
+from corefcli.pipeline.loading import load_engine
 from corefcli.profiling.meter import MEGABYTE, Meter
-from corefcli.training.corpus import load_corpus
+from corefcli.training.data.corpus import load_corpus
 from corefcli.training.recipes import recipe_for
 
 ENCODER_WIDTH = 768
@@ -53,8 +53,8 @@ def run(clusterer: Clusterer, engine: Engine | None, recipe: Recipe, document: D
         Site(*mention.span): number for number, entity in enumerate(document.entities) for mention in entity.mentions
     }
     spans = dict.fromkeys(sorted(labels, key=reading_order), Role.NARRATED)
-    chunk_pairs = CHUNK_PAIRS if training and form == "fast" else 1
-    _, chunks = gold_history(config, words, spans, labels, chunk_pairs=chunk_pairs)
+    batch_pairs = BATCH_PAIRS if training and form == "fast" else 1
+    _, chunks = gold_history(config, words, spans, labels, batch_pairs=batch_pairs)
     mentions = torch.randn(len(spans), clusterer.width, requires_grad=training)
     with torch.set_grad_enabled(training):
         if form == "padded":
@@ -63,17 +63,17 @@ def run(clusterer: Clusterer, engine: Engine | None, recipe: Recipe, document: D
             if training:
                 torch.stack(losses).sum().backward()
             return
-        asking, asked = clusterer.project(mentions)
+        queries, memories = clusterer.project(mentions)
         if training:
-            _, gradients = backpropagate_links(clusterer, (asking, asked), chunks, config.loss, 1.0)
-            torch.autograd.backward((asking, asked), gradients)
+            _, gradients = backpropagate_links(clusterer, (queries, memories), chunks, config.loss, 1.0)
+            torch.autograd.backward((queries, memories), gradients)
             return
         for chunk in chunks:
-            own = asking[chunk.pairs.row_mention[0]][None]
+            own = queries[chunk.pairs.row_mention[0]][None]
             if engine:
-                engine.link(own.numpy(), asked.numpy(), chunk.pairs)
+                engine.link(own.numpy(), memories.numpy(), chunk.pairs)
             else:
-                clusterer(own, asked, *map(torch.from_numpy, chunk.pairs))
+                clusterer(own, memories, *map(torch.from_numpy, chunk.pairs))
 
 
 def measure(recipe: Recipe, documents: list[Document], form: str, training: bool) -> tuple[float, float]:

@@ -52,10 +52,10 @@ def main() -> int:
     from corefcli.checkpoint.folder import read_config
     from corefcli.config import Device
     from corefcli.document import Text
-    from corefcli.formats import write_documents
-    from corefcli.loading import load_engine
+    from corefcli.formats.writing import write_documents
     from corefcli.meic.resolver import MeicResolver
-    from corefcli.training.corpus import load_corpus
+    from corefcli.pipeline.loading import load_engine
+    from corefcli.training.data.corpus import load_corpus
 
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("litbank", type=Path)

@@ -20,7 +20,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from corefcli.document import Document, Entity, Format, Mention, Sentence, Source, Span
-from corefcli.formats import read_documents, write_documents
+from corefcli.formats.reading import read_documents
+from corefcli.formats.writing import write_documents
 from corefcli.scoring import Match, Settings, score_documents
 
 SMALL, LARGE = 5_000, 50_000

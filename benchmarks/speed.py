@@ -21,9 +21,9 @@ import transformers
 from corefcli.checkpoint.bundled import BUNDLED
 from corefcli.checkpoint.folder import read_config
 from corefcli.config import Backend
-from corefcli.formats import read_texts
-from corefcli.loading import load_engine
-from corefcli.meic.passages import cut_passages
+from corefcli.formats.reading import read_documents
+from corefcli.meic.text.passages import cut_passages
+from corefcli.pipeline.loading import load_engine
 
 PARAGRAPH = Path(__file__).parent.parent / "fixtures" / "paragraph.txt"
 
@@ -54,7 +54,7 @@ def main() -> int:
     engine = load_engine(model_folder, config, backend=Backend.ONNX)
     passages = [
         passage
-        for _, text in read_texts(arguments.book)
+        for text in read_documents(arguments.book, may_be_text=True)
         for passage in cut_passages(text.sentences, engine.splitter, config.encoder.window, config.features)
     ]
     transformers.utils.logging.set_verbosity_error()

@@ -14,7 +14,7 @@ from corefcli.corefgen.examples import gold_annotation
 from corefcli.corefgen.markup import mark
 from corefcli.corefgen.windows import cut_lines, slide
 from corefcli.document import Document, Entity
-from corefcli.formats import read_documents
+from corefcli.formats.reading import read_documents
 from corefcli.scoring import Settings, score_documents
 
 

@@ -7,23 +7,8 @@ from enum import StrEnum
 from typing import Self, TypeVar
 
 from corefcli.errors import CorefError
+from corefcli.language.pronouns import ENGLISH_PRONOUN_CLASSES, ENGLISH_PRONOUNS
 
-# Appendix C of MEIC-DT, which leaves out "it".
-ENGLISH_PRONOUNS = (
-    *("i", "me", "my", "mine", "myself", "you", "your", "yours", "yourself", "yourselves"),
-    *("he", "him", "his", "himself", "she", "her", "hers", "herself", "its", "itself"),
-    *("we", "us", "our", "ours", "ourselves", "they", "them", "their", "themselves", "that", "this"),
-)
-# In the order of `document.Pronoun`, from 1.
-ENGLISH_PRONOUN_CLASSES = (
-    ("i", "me", "my", "mine", "myself"),
-    ("you", "your", "yours", "yourself", "yourselves", "thou", "thee", "thy", "thine", "thyself", "ye"),
-    ("he", "him", "his", "himself"),
-    ("she", "her", "hers", "herself"),
-    ("we", "us", "our", "ours", "ourselves"),
-    ("they", "them", "their", "theirs", "themselves"),
-    ("it", "its", "itself"),
-)
 MAX_PRONOUN_CLASSES = 7
 FEATURES_VERSION = 2
 ENGLISH = "en"
@@ -311,6 +296,6 @@ class LinkOptions:
         given = {name: value for name, value in vars(self).items() if value is not None}
         if isinstance(config, ModelConfig):
             given.pop("threshold", None)
-        if foreign := given.keys() - vars(config).keys():
+        if foreign := given.keys() - {field.name for field in dataclasses.fields(config)}:
             raise CorefError(f"{flag_of(min(foreign))} does not apply to a {config.system} model; leave it out")
         return dataclasses.replace(config, **given)

@@ -13,16 +13,13 @@ T = TypeVar("T")
 
 
 class Format(StrEnum):
+    """The names of the formats that other code refers to. `formats/registry.py` has them all."""
+
     CONLL2012 = "conll2012"
     COREFUD = "corefud"
     JSONLINES = "jsonlines"
     TEXT = "text"  # can be read, and written only to a terminal
     HTML = "html"  # can be written, and not read
-
-
-ANNOTATED_FORMATS = (Format.CONLL2012, Format.COREFUD, Format.JSONLINES)
-INPUT_FORMATS = (*ANNOTATED_FORMATS, Format.TEXT)
-OUTPUT_FORMATS = (*ANNOTATED_FORMATS, Format.HTML)
 
 
 class Span(NamedTuple):
@@ -52,11 +49,17 @@ class Mention:
     parts: tuple[Span, ...]  # in order; more than one only if the mention is discontinuous
     head: int | None = None  # a position; None where the file gives no head
     zero: str | None = None  # for a predicted zero, which has no empty node yet: its relation to the word in `parts`
+    probability: float | None = field(default=None, compare=False)  # as its `Link` had it
 
     @property
     def span(self) -> Span:
         """From the first word to the last, gaps included."""
         return Span(self.parts[0].start, self.parts[-1].end)
+
+    @property
+    def order(self) -> tuple[int, int]:
+        """A key that sorts by first word, outer mentions first."""
+        return self.parts[0].start, -self.parts[-1].end
 
     def shifted(self, offset: int) -> Self:
         parts = tuple(Span(start + offset, end + offset) for start, end in self.parts)
@@ -66,8 +69,9 @@ class Mention:
 @dataclass(frozen=True, slots=True)
 class Entity:
     mentions: tuple[Mention, ...]
-    id: str | None = None  # as the file spells it; None for a predicted entity
-    type: str | None = None  # CorefUD's etype
+    id: str = ""  # as the file spells it. A `Document` numbers those that have none
+    type: str | None = None  # person, place and so on: CorefUD's etype
+    name: str | None = field(default=None, compare=False)  # where the file gives one
 
 
 class Quotation(NamedTuple):
@@ -133,10 +137,17 @@ class Sentence:
 class Source:
     """Where a document was read. Each format extends this with what it needs to write the same bytes again."""
 
-    format: Format
+    format: str
     file: str
     line: int
     after: str = field(default="", kw_only=True)  # the lines that follow, and belong to no document
+
+    def space_before(self) -> str:
+        return ""
+
+    def space_after(self, position: int, word: int, ends_sentence: bool) -> str | None:
+        """What follows a word in running text, if the file says. `word` counts as `position` does, less empty nodes."""
+        return None
 
 
 @dataclass(frozen=True)
@@ -148,6 +159,11 @@ class Document:
     source: Source | None = None
     reannotated: bool = False  # the entities replace the source's, none of which may be written
     quotations: tuple[Quotation, ...] | None = None  # None where nobody has looked for them
+    conventions: str = ""  # the training dataset that the entities were predicted to follow
+
+    def __post_init__(self) -> None:
+        numbered = (each if each.id else replace(each, id=f"#{index}") for index, each in enumerate(self.entities))
+        object.__setattr__(self, "entities", tuple(numbered))
 
     @property
     def key(self) -> str:
@@ -181,10 +197,3 @@ class Link(NamedTuple):
     text: str  # its words, joined by spaces
     pronoun: bool
     type: str | None = None  # person, place and so on, if the model has learnt types
-
-
-def is_proper_name(words: Sequence[str]) -> bool:
-    """By capitals alone. Particles, as in `Catherine de Bourgh`, are short."""
-    capitalised = [word[:1].isupper() for word in words]
-    inner = (capital or (word.isalpha() and len(word) <= 3) for word, capital in zip(words, capitalised, strict=True))
-    return capitalised[0] and capitalised[-1] and all(inner)

@@ -35,7 +35,7 @@ class Component:
 def _sentences(doc: Doc) -> Iterator[list[Token]]:
     """Without white space. A pipeline that marks no sentences gets those of plain text, and stays unmarked."""
     from corefcli.formats.text.boundaries import split_sentences
-    from corefcli.formats.text.words import Word
+    from corefcli.formats.text.words import Token
 
     if doc.has_annotation("SENT_START"):
         yield from ([token for token in sentence if not token.is_space] for sentence in doc.sents)
@@ -45,9 +45,9 @@ def _sentences(doc: Doc) -> Iterator[list[Token]]:
     for token in doc:
         if not token.is_space:
             tokens[token.idx] = token
-            words.append(Word(token.text, token.idx, text[end : token.idx]))
+            words.append(Token(token.text, token.idx, text[end : token.idx]))
             end = token.idx + len(token)
-    for sentence, _ in split_sentences([*words, Word("", end, "")]):
+    for sentence, _ in split_sentences([*words, Token("", end, "")]):
         yield [tokens[word.start] for word in sentence]
 
 

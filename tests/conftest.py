@@ -6,7 +6,7 @@ from filelock import FileLock
 from hypothesis import settings
 
 from corefcli.cli.app import run
-from corefcli.formats import read_documents
+from corefcli.formats.reading import read_documents
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -102,3 +102,21 @@ def model(stories, encoder, common):
 @pytest.fixture(scope="session")
 def cuentos(fixtures):
     return fixtures / "es_cuentos-corefud-train.conllu"
+
+
+@pytest.fixture(scope="session")
+def samples(fixtures):
+    return fixtures / "formats"
+
+
+@pytest.fixture
+def saved(tmp_path):
+    """Save text or bytes under a name that says nothing about the format."""
+
+    def save(content, name="input"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return save

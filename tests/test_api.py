@@ -35,7 +35,7 @@ def test_the_released_names_and_arguments_are_there():
         corefcli.score: "key response match singletons",
     }
     for function, names in arguments.items():
-        assert list(signature(function).parameters)[: len(names.split())] == names.split()
+        assert [name for name in signature(function).parameters if name in names.split()] == names.split()
     attributes = {
         corefcli.Document: "name text words sentences entities",
         corefcli.Entity: "name mentions",

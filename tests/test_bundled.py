@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import pytest
 
-from corefcli import loading
 from corefcli.checkpoint.bundled import BASE, BUNDLED, LARGE, default_for
 from corefcli.checkpoint.folder import locate, read_config
 from corefcli.config import Recipe, System
 from corefcli.errors import DownloadError
+from corefcli.pipeline import loading
 from corefcli.training.recipes import recipe_for
 
 PEOPLE = [["Marta Quill", "She", "her", "her", "she"], ["her brother", "He"]]

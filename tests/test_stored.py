@@ -2,11 +2,16 @@
 
 import json
 import shutil
+from enum import EnumType
+from typing import get_args, get_type_hints
 
 import pytest
+import typer
 
 from corefcli.checkpoint import folder
-from corefcli.training import state
+from corefcli.cli.app import app
+from corefcli.formats.registry import INPUT_FORMATS, OUTPUT_FORMATS
+from corefcli.training.loop import state
 
 
 @pytest.fixture(params=["1", "2", "3"])
@@ -54,3 +59,23 @@ def test_a_generator_gives_what_it_gave_and_resumes(cli, stored, name):
 def test_jsonlines_output_is_read_whole(cli, stored):
     assert cli("convert", "note.jsonl").out == (stored / "note.jsonl").read_text()
     assert json.loads(cli("score", "data.jsonl", "note.jsonl", "--json").out)["conll"] == 100
+
+
+def flags_of(command):
+    """Each flag, with the choices that it takes."""
+    hints = get_type_hints(command.callback.__wrapped__)
+    for option in command.params:
+        kinds = [kind for kind in (hints[option.name], *get_args(hints[option.name])) if isinstance(kind, EnumType)]
+        for flag in option.opts + option.secondary_opts:
+            if flag.startswith("-"):
+                yield flag, [str(choice) for kind in kinds for choice in kind]
+
+
+def test_every_released_flag_and_choice_is_there(fixtures):
+    commands = typer.main.get_command(app).commands
+    for name, released in json.loads((fixtures / "stored/flags.json").read_text()).items():
+        options = dict(flags_of(commands[name]))
+        for flag, *choices in map(str.split, released):
+            assert set(choices) <= set(options[flag]), flag
+    assert {"conll2012", "corefud", "jsonlines", "text"} <= set(INPUT_FORMATS)
+    assert {"conll2012", "corefud", "jsonlines", "html"} <= set(OUTPUT_FORMATS)

@@ -9,7 +9,7 @@ from tokenizers import Tokenizer, decoders, models, normalizers, pre_tokenizers,
 
 from corefcli.config import EncoderConfig, ModelConfig
 from corefcli.document import Document, Sentence
-from corefcli.meic.network import Network
+from corefcli.meic.network.model import Network
 
 SPECIAL = ["[PAD]", "[UNK]", "[CLS]", "[SEP]"]
 SHAPE = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 48}

@@ -14,7 +14,7 @@ from benchmarks.comparisons.report import draw_curves, tables
 from benchmarks.comparisons.runs import Bench, save
 from corefcli.checkpoint.files import write_json
 from corefcli.config import EncoderConfig
-from corefcli.training.corpus import digest, load_corpus
+from corefcli.training.data.corpus import digest, load_corpus
 
 
 def run(bench: Bench, setting: Setting, evictions: list[str], seed: int, epochs: int, path: Path) -> dict[str, Any]:

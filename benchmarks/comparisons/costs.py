@@ -9,7 +9,7 @@ import torch
 
 from benchmarks.comparisons.runs import Bench
 from corefcli.profiling.meter import MEGABYTE
-from corefcli.training.trainer import Trainer
+from corefcli.training.loop.trainer import Trainer
 
 DOCUMENTS = 3
 

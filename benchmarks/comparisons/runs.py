@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+import safetensors.torch
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file
 from torch import Tensor
 
 from benchmarks.comparisons.plan import Setting
-from corefcli.checkpoint.files import replacing
 from corefcli.config import (
     Classifier,
     Condense,
@@ -21,18 +21,21 @@ from corefcli.config import (
     TrainEviction,
     TrainingConfig,
 )
-from corefcli.document import Document, Mention
-from corefcli.meic.example import Example
-from corefcli.meic.network import Network
-from corefcli.meic.objective import learn_links, mention_loss
-from corefcli.meic.passages import Passage, cut_passages
+from corefcli.document import Document
+from corefcli.files.output import replace_file
+from corefcli.meic.learning.example import Example
+from corefcli.meic.learning.objective import learn_links, mention_loss
+from corefcli.meic.network.model import Network
 from corefcli.meic.resolver import MeicResolver
+from corefcli.meic.text.passages import Passage, cut_passages
 from corefcli.meic.torch_engine import TorchEngine
+from corefcli.pipeline.stages import resolve_document
+from corefcli.pipeline.tasks import Request
 from corefcli.resolving import Stage
 from corefcli.scoring import score_documents
-from corefcli.training.corpus import Corpus
-from corefcli.training.examples import build_examples
-from corefcli.training.meic_trainer import MeicTrainer
+from corefcli.training.data.corpus import Corpus
+from corefcli.training.data.examples import build_examples
+from corefcli.training.loop.meic_trainer import MeicTrainer
 
 EXTRACTOR_EPOCHS = 4
 CLUSTERER_LR = 3e-3
@@ -62,7 +65,7 @@ class Bench:
                 trainer.take_step(step)
             save(network.extractor.state_dict(), path)
         network.extractor.load_state_dict(load_file(path))
-        self._mentions = [_mentions(self._resolver(network).annotate(document)) for document in self.dev]
+        self._found = [resolve_document(document, self._resolver(network).resolve, Request()) for document in self.dev]
 
     def encode(self, passage: Passage) -> Tensor:
         return self._states[_key(passage)]
@@ -86,7 +89,7 @@ class Bench:
 
     def predict(self, network: Network, eviction: str) -> Iterator[Document]:
         resolver = self._resolver(network, LinkOptions(eviction=Eviction(eviction)))
-        return map(resolver.annotate, self.dev, self._mentions)
+        return (resolve_document(each, resolver.resolve, Request(gold_mentions=True)) for each in self._found)
 
     def score(self, network: Network, eviction: str) -> float:
         return score_documents(zip(self.dev, self.predict(network, eviction), strict=True)).conll
@@ -121,13 +124,8 @@ class _ClustererTrainer(_BenchTrainer):
 
 
 def save(tensors: dict[str, Tensor], path: Path) -> None:
-    with replacing(path) as partial:
-        save_file(tensors, partial)
+    replace_file(path, safetensors.torch.save(tensors))
 
 
 def _key(passage: Passage) -> str:
     return hashlib.sha256(b"".join(w.pieces.tobytes() + w.owners.tobytes() for w in passage.windows)).hexdigest()
-
-
-def _mentions(document: Document) -> list[Mention]:
-    return [mention for entity in document.entities for mention in entity.mentions]

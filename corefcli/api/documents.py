@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field
 from itertools import accumulate
+from operator import attrgetter
 
 from corefcli import document as inner
-from corefcli.formats.chunks import Chunk, Prediction
-from corefcli.formats.names import choose_name
-from corefcli.formats.surface import Surface
+from corefcli.chunks import Chunk
+from corefcli.render.surface import Surface
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -28,6 +28,7 @@ class Entity:
 
     name: str
     mentions: tuple[Mention, ...]
+    type: str | None = None  # person, place, organization, object, event and so on, where the model or file gives one
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +40,7 @@ class Document:
     words: tuple[str, ...] = field(repr=False)
     sentences: tuple[tuple[str, ...], ...] = field(repr=False)
     entities: tuple[Entity, ...]
+    conventions: str | None = None  # the training dataset that the model followed, such as litbank or gum
     _chunk: Chunk = field(repr=False, compare=False)
 
 
@@ -56,13 +58,11 @@ def present(chunk: Chunk) -> Document:
             end=words_before[found.span.end],
             start_char=start_char,
             end_char=end_char,
-            probability=found.probability if isinstance(found, Prediction) else None,
+            probability=found.probability,
         )
 
-    def order(found: inner.Mention) -> tuple[int, int]:
-        return found.span.start, -found.span.end
-
-    chains = [sorted(entity.mentions, key=order) for entity in chunk.document.entities if entity.mentions]
+    table = chunk.table()
+    chains = [(sorted(each.mentions, key=attrgetter("order")), each.id) for each in chunk.document.entities]
     return Document(
         name=chunk.document.key,
         text=surface.text,
@@ -72,8 +72,9 @@ def present(chunk: Chunk) -> Document:
             for sentence in chunk.document.sentences
         ),
         entities=tuple(
-            Entity(name=choose_name(map(surface.wording, chain)), mentions=tuple(map(mention, chain)))
-            for chain in sorted(chains, key=lambda chain: order(chain[0]))
+            Entity(name=table[id].name, mentions=tuple(map(mention, chain)), type=table[id].type)
+            for chain, id in sorted((each for each in chains if each[0]), key=lambda each: each[0][0].order)
         ),
+        conventions=chunk.document.conventions or None,
         _chunk=chunk,
     )

@@ -9,8 +9,11 @@ from typing import Literal
 from corefcli import document as inner
 from corefcli.api.choices import choose
 from corefcli.api.documents import Document, present
-from corefcli.formats import read_documents, write_documents
-from corefcli.formats.chunks import Chunk
+from corefcli.chunks import Chunk
+from corefcli.formats.overwriting import check_replaceable
+from corefcli.formats.reading import read_documents
+from corefcli.formats.registry import INPUT_FORMATS, OUTPUT_FORMATS
+from corefcli.formats.writing import write_documents
 from corefcli.scoring import Match, Settings, tally_documents
 from corefcli.scoring.checks import Findings
 from corefcli.scoring.pairing import pair_documents
@@ -34,7 +37,7 @@ def read(
     encoding: str = "utf-8",
 ) -> Iterator[Document]:
     """The documents of a file or a folder, one at a time. By default the format is recognised from content."""
-    chosen = choose("format", format, inner.INPUT_FORMATS)
+    chosen = choose("format", format, INPUT_FORMATS)
     documents = read_documents(Path(path), format=chosen, encoding=encoding, may_be_text=True)
     return (present(Chunk(document)) for document in documents)
 
@@ -45,14 +48,16 @@ def write(
     *,
     format: Literal["conll2012", "corefud", "jsonlines", "html"] | None = None,
     strict: bool = False,
+    overwrite: bool = False,
 ) -> None:
     """Write one file, whole or not at all. By default its suffix gives the format, or else the documents' own does.
 
-    What the format cannot hold is logged as a warning, or refused if `strict`.
+    What the format cannot hold is logged as a warning, or refused if `strict`. A file that holds no coreference, such
+    as prose, is replaced only with `overwrite`.
     """
-    write_documents(
-        _chunks(documents), Path(path), format=choose("format", format, inner.OUTPUT_FORMATS), strict=strict
-    )
+    if not overwrite:
+        check_replaceable(Path(path), "pass overwrite=True")
+    write_documents(_chunks(documents), Path(path), format=choose("format", format, OUTPUT_FORMATS), strict=strict)
 
 
 def score(

@@ -9,13 +9,16 @@ from typing import Literal
 from corefcli import document as inner
 from corefcli.api.choices import choose
 from corefcli.api.documents import Document, present
+from corefcli.chunks import Chunk
 from corefcli.config import Backend, Device, LinkOptions
 from corefcli.errors import CorefError
-from corefcli.formats.annotating import annotate_items
-from corefcli.formats.chunks import Chunk
-from corefcli.formats.conventions import ConventionsOf, conventions_for
+from corefcli.formats.format import ReadOptions
 from corefcli.formats.sentences import make_sentence
 from corefcli.formats.text.reader import read_text
+from corefcli.pipeline.conventions import ConventionsOf, conventions_for
+from corefcli.pipeline.spooling import SpooledDocument
+from corefcli.pipeline.stages import resolve_documents
+from corefcli.pipeline.tasks import Request
 from corefcli.resolving import Resolver
 
 Input = str | Iterable[Iterable[str]] | Document
@@ -42,15 +45,16 @@ class Model:
 
     def _resolve_all(self, texts: Iterable[Input]) -> Iterator[Document]:
         resolve = partial(self._resolver.resolve, read_ahead=isinstance(texts, Sequence))
-        with closing(annotate_items(map(self._chunk, texts), resolve, self._conventions)) as items:
-            yield from (present(item) for item in items if isinstance(item, Chunk))
+        documents = (SpooledDocument(self._chunk(text)) for text in texts)
+        with closing(resolve_documents(documents, resolve, Request(self._conventions))) as chunks:
+            yield from (present(chunk) for chunk in chunks if isinstance(chunk, Chunk))
 
     def _chunk(self, text: Input) -> Chunk:
         if isinstance(text, Document):
             return text._chunk
         if isinstance(text, str):
             # A first fragment would lose its byte-order mark, and the offsets would be one off.
-            return next(read_text(["", text], _STRING, None, self._conventions(_STRING)))
+            return next(read_text(["", text], _STRING, ReadOptions(None, self._conventions(_STRING, None))))
         return Chunk(inner.Document("", tuple(map(_sentence, text))))
 
 
@@ -71,6 +75,7 @@ def load(
     recall: bool | None = None,
     threshold: float | None = None,
     dataset: str | None = None,
+    singletons: bool | None = None,
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto",
     backend: Literal["onnx", "torch"] | None = None,
     encoder: str | os.PathLike[str] | None = None,
@@ -79,7 +84,7 @@ def load(
 
     The keywords are the options of `corefcli predict` that have their names. None leaves a choice to the model.
     """
-    from corefcli.loading import Setup  # loads numpy
+    from corefcli.pipeline.loading import Setup  # loads numpy
 
     setup = Setup.find(
         None if model is None else os.fspath(model),
@@ -88,5 +93,5 @@ def load(
         choose("device", device, Device) or Device.AUTO,
         choose("backend", backend, Backend),
     )
-    conventions = conventions_for(setup.config, dataset)
+    conventions = conventions_for(setup.config, dataset, singletons=singletons)
     return Model(setup.load(), conventions)

@@ -1,34 +1,15 @@
 """What all stored files have in common: they appear whole, and say which format they are in."""
 
 import json
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from corefcli.errors import CorefError, ModelError
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A path to write to, which then takes the place of `path`. A kill at any moment leaves the old or the new."""
-    partial = path.with_name(f".{path.name}.partial")
-    try:
-        yield partial
-        with partial.open("r+b") as stream:
-            os.fsync(stream.fileno())
-        partial.replace(path)
-    except OSError as error:
-        raise CorefError(f"cannot write {path}: {error.strerror or error}; check the disk and permissions") from error
-    finally:
-        if partial.exists():
-            partial.unlink()
+from corefcli.errors import ModelError
+from corefcli.files.output import replace_file
 
 
 def write_json(path: Path, content: dict[str, Any]) -> None:
-    with replacing(path) as partial:
-        partial.write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")
+    replace_file(path, (json.dumps(content, indent=2) + "\n").encode())
 
 
 def parse_versioned(text: str | bytes, path: Path, newest: int) -> dict[str, Any]:

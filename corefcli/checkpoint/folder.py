@@ -7,7 +7,7 @@ from pathlib import Path
 from corefcli.checkpoint.bundled import BUNDLED
 from corefcli.checkpoint.files import damaged, parse_versioned, write_json
 from corefcli.checkpoint.migrations import migrate_model
-from corefcli.checkpoint.parsing import from_json
+from corefcli.checkpoint.parsing import model_from_json
 from corefcli.config import System, SystemConfig
 from corefcli.errors import CorefError, ModelError, first_line
 
@@ -57,7 +57,7 @@ def read_config(folder: Path, encoder: str | None = None) -> SystemConfig:
         raise ModelError(f"{path} is for the unknown system {system!r}; upgrade corefcli")
     version = content.pop("format_version")
     try:
-        config = from_json(SystemConfig, migrate_model(content, version), "model")
+        config = model_from_json(migrate_model(content, version), "model")
     except CorefError as error:
         raise damaged(path, error) from error
     return config.with_encoder_at(encoder)

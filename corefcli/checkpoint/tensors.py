@@ -11,8 +11,9 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor
 
-from corefcli.checkpoint.files import damaged, parse_versioned, replacing
+from corefcli.checkpoint.files import damaged, parse_versioned
 from corefcli.errors import ModelError, first_line
+from corefcli.files.output import replace_file
 
 _HEADER = "corefcli"
 
@@ -25,8 +26,7 @@ def write_tensors(path: Path, tensors: Mapping[str, Tensor], version: int, heade
     plain = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
     checksums = {name: _checksum(tensor) for name, tensor in plain.items()}
     metadata = {_HEADER: json.dumps({"format_version": version, "checksums": checksums, **header})}
-    with replacing(path) as partial:
-        partial.write_bytes(save(plain, metadata))
+    replace_file(path, save(plain, metadata))
 
 
 def read_tensors(path: Path, newest: int) -> tuple[dict[str, Tensor], dict[str, Any]]:

@@ -1,7 +1,8 @@
 """The `convert` command."""
 
-from corefcli.cli.options import Encoding, FromFormat, InputPath, OutputPath, Strict, ToFormat
-from corefcli.formats import transform
+from corefcli.cli.options import Encoding, FromFormat, InputPath, OutputPath, Overwrite, Strict, ToFormat
+from corefcli.pipeline.files import convert_files
+from corefcli.pipeline.outputs import FileOptions
 
 
 def convert(
@@ -11,6 +12,7 @@ def convert(
     target_format: ToFormat = None,
     encoding: Encoding = "utf-8",
     strict: Strict = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Convert between CoNLL-2012, CorefUD and jsonlines, split plain text into words, or write a page to read.
 
@@ -23,11 +25,7 @@ def convert(
       corefcli convert novel.conll novel.html
       cat gold | corefcli convert - --to conll2012
     """
-    transform(
-        source,
-        target,
-        source_format=source_format,
-        target_format=target_format,
-        encoding=encoding,
-        strict=strict,
+    options = FileOptions(
+        source_format=source_format, target_format=target_format, encoding=encoding, strict=strict, overwrite=overwrite
     )
+    convert_files(source, target, options)

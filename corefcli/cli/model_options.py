@@ -44,8 +44,9 @@ Dataset = Annotated[
     typer.Option(
         "--dataset",
         metavar="NAME",
-        show_default="the one in the file's name",
-        help="Follow this training dataset of the model in language, singletons and zeros.",
+        show_default="by the file's name, or else by the text",
+        help="Follow the conventions of this training dataset. The default model has litbank, for the people and "
+        "places of fiction, and gum, for things and events too.",
     ),
 ]
 Zeros = Annotated[

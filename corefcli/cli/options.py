@@ -6,16 +6,16 @@ from typing import Annotated, Any
 
 import typer
 
-from corefcli.document import ANNOTATED_FORMATS, INPUT_FORMATS, OUTPUT_FORMATS, Format
+from corefcli.formats.registry import ANNOTATED_FORMATS, INPUT_FORMATS, OUTPUT_FORMATS
 
 _FROM_HELP = "The input's format. By default it is recognised from content."
 
 
-def _format_option(name: str, choices: Sequence[Format], help: str) -> Any:
-    def parse(value: str) -> Format:
+def _format_option(name: str, choices: Sequence[str], help: str) -> Any:
+    def parse(value: str) -> str:
         if value.lower() not in choices:
             raise typer.BadParameter(f"{value!r} is not one of {', '.join(choices)}.")
-        return Format(value.lower())
+        return value.lower()
 
     return typer.Option(name, parser=parse, metavar="FORMAT", help=f"{help} One of {', '.join(choices)}.")
 
@@ -30,10 +30,10 @@ OutputPath = Annotated[
         metavar="OUT", readable=False, show_default=False, help="A file or a folder. Standard output if - or omitted."
     ),
 ]
-FromFormat = Annotated[Format | None, _format_option("--from", INPUT_FORMATS, _FROM_HELP)]
-FromAnnotatedFormat = Annotated[Format | None, _format_option("--from", ANNOTATED_FORMATS, _FROM_HELP)]
+FromFormat = Annotated[str | None, _format_option("--from", INPUT_FORMATS, _FROM_HELP)]
+FromAnnotatedFormat = Annotated[str | None, _format_option("--from", ANNOTATED_FORMATS, _FROM_HELP)]
 ToFormat = Annotated[
-    Format | None,
+    str | None,
     _format_option(
         "--to",
         OUTPUT_FORMATS,
@@ -42,3 +42,7 @@ ToFormat = Annotated[
 ]
 Encoding = Annotated[str, typer.Option("--encoding", help="The input's text encoding. Output is always UTF-8.")]
 Strict = Annotated[bool, typer.Option("--strict", help="Refuse, instead of warning, if anything would be lost.")]
+Overwrite = Annotated[
+    bool,
+    typer.Option("--overwrite", help="Replace OUT even if it is prose, or another file that holds no coreference."),
+]

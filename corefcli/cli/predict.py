@@ -1,8 +1,10 @@
 """The `predict` command."""
 
+import logging
 import sys
 from collections.abc import Iterable, Iterator
-from typing import Annotated
+from functools import cache, partial
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -24,12 +26,21 @@ from corefcli.cli.model_options import (
     WindowStep,
     Zeros,
 )
-from corefcli.cli.options import Encoding, FromFormat, InputPath, OutputPath, Strict, ToFormat
-from corefcli.config import Device, LinkOptions
-from corefcli.document import Link, Text
+from corefcli.cli.options import Encoding, FromFormat, InputPath, OutputPath, Overwrite, Strict, ToFormat
+from corefcli.config import Conventions, Device, LinkOptions
+from corefcli.document import Link, Sentence, Text
 from corefcli.errors import CorefError
-from corefcli.formats.conventions import conventions_for
-from corefcli.formats.lines import STANDARD_STREAM
+from corefcli.files.lines import STANDARD_STREAM
+from corefcli.pipeline.conventions import ConventionsOf, conventions_for
+from corefcli.pipeline.files import predict_files
+from corefcli.pipeline.outputs import FileOptions
+from corefcli.pipeline.tasks import Request
+from corefcli.resolving import Progress
+
+if TYPE_CHECKING:
+    from corefcli.pipeline.loading import Setup
+
+logger = logging.getLogger(__name__)
 
 _CORPORA = "Corpora"
 
@@ -52,6 +63,12 @@ def predict(
     ] = None,
     gold_mentions: GoldMentions = False,
     dataset: Dataset = None,
+    singletons: Annotated[
+        bool | None,
+        typer.Option(
+            "--singletons/--no-singletons", show_default="the dataset's", help="Write entities of one mention."
+        ),
+    ] = None,
     zeros: Zeros = True,
     device: DeviceOption = Device.AUTO,
     backend: BackendOption = None,
@@ -60,6 +77,7 @@ def predict(
     target_format: ToFormat = None,
     encoding: Encoding = "utf-8",
     strict: Strict = False,
+    overwrite: Overwrite = False,
     resume: Annotated[
         bool, typer.Option("--resume", rich_help_panel=_CORPORA, help="Skip the files that are already in OUT.")
     ] = False,
@@ -93,38 +111,58 @@ def predict(
     if workers > 1 and ray is not None:
         raise CorefError("--ray takes all the workers of its cluster; leave out --workers")
 
-    from tqdm import tqdm
-
-    from corefcli.formats import annotate
-    from corefcli.loading import Setup
-    from corefcli.resolving import Watch
+    from corefcli.pipeline.loading import Setup
 
     setup = Setup.find(model, encoder, options, device, backend)
-    on_terminal = target is None and sys.stdout is not None and sys.stdout.isatty()
-
-    def resolve(texts: Iterable[Text]) -> Iterator[Iterable[Link]]:
-        with tqdm(unit=" words", unit_scale=True, disable=on_terminal or None, leave=False, delay=1) as bar:
-            watch = Watch(advance=bar.update)
-            if workers == 1 and ray is None:
-                on_disk = source != STANDARD_STREAM and (source.is_file() or source.is_dir())
-                yield from setup.load().resolve(texts, on_disk, watch)
-                return
-
-            from corefcli.workers import cluster, ordering, processes
-
-            with processes.process_pool(setup, workers) if ray is None else cluster.cluster_pool(setup, ray) as pool:
-                yield from ordering.resolve_in_order(pool, texts, watch)
-
-    annotate(
-        source,
-        target,
-        resolve,
-        gold_mentions=gold_mentions,
-        conventions=conventions_for(setup.config, dataset, zeros),
+    keeps_singletons = True if gold_mentions and singletons is None else singletons
+    conventions = conventions_for(setup.config, dataset, zeros, keeps_singletons)
+    if dataset is None and sys.stderr is not None and sys.stderr.isatty():
+        conventions = _announcing(conventions)
+    files = FileOptions(
         source_format=source_format,
         target_format=target_format,
         encoding=encoding,
         strict=strict,
+        overwrite=overwrite,
         resume=resume,
-        coloured=on_terminal,
+        coloured=target is None and sys.stdout is not None and sys.stdout.isatty(),
     )
+    on_disk = source != STANDARD_STREAM and (source.is_file() or source.is_dir())
+    resolve = partial(_resolve, setup, workers, ray, on_disk)
+    predict_files(source, target, resolve, Request(conventions, gold_mentions), files)
+
+
+def _resolve(
+    setup: "Setup", workers: int, ray: str | None, read_ahead: bool, texts: Iterable[Text]
+) -> Iterator[Iterable[Link]]:
+    """Load the model or start the workers, and show their progress."""
+    from tqdm import tqdm
+
+    def clearing_the_bar(links: Iterable[Link]) -> Iterator[Link]:
+        yield from links
+        bar.clear()  # the document may now be written to the same terminal
+
+    with tqdm(unit=" words", unit_scale=True, disable=None, leave=False, delay=1) as bar:
+        progress = Progress(advance=bar.update)
+        if workers == 1 and ray is None:
+            yield from map(clearing_the_bar, setup.load().resolve(texts, read_ahead, progress))
+            return
+
+        from corefcli.workers import cluster, ordering, processes
+
+        with processes.process_pool(setup, workers) if ray is None else cluster.cluster_pool(setup, ray) as pool:
+            yield from map(clearing_the_bar, ordering.resolve_in_order(pool, texts, progress))
+
+
+def _announcing(conventions: ConventionsOf) -> ConventionsOf:
+    @cache
+    def announce(name: str) -> None:
+        logger.info("Following the conventions of %s; --dataset chooses others.", name)
+
+    def of(file: str, sentences: Iterable[Sentence] | None) -> Conventions:
+        found = conventions(file, sentences)
+        if sentences is not None and found.name:
+            announce(found.name)
+        return found
+
+    return of

@@ -34,8 +34,9 @@ from corefcli.cli.model_options import (
 from corefcli.cli.options import Encoding, FromFormat, InputPath
 from corefcli.config import Backend, Device, LinkOptions
 from corefcli.errors import CorefError
-from corefcli.formats.conventions import conventions_for
-from corefcli.formats.lines import STANDARD_STREAM
+from corefcli.files.lines import STANDARD_STREAM
+from corefcli.pipeline.conventions import conventions_for
+from corefcli.pipeline.tasks import Request
 
 _SEVERAL = " Several values, as in 10,30,50, give a sweep."
 
@@ -74,7 +75,7 @@ def profile(
       corefcli profile dev.conll --tau1 10,30,50 --tau2 10,30 --train
     """
     from corefcli.cli.profile_tables import print_profiles
-    from corefcli.loading import Setup
+    from corefcli.pipeline.loading import Setup
     from corefcli.profiling.plot import check_plot, draw
     from corefcli.profiling.report import summarise
     from corefcli.profiling.sweep import Job, sweep_prediction, sweep_training
@@ -87,7 +88,7 @@ def profile(
     if plot:
         check_plot(plot)
     setup = Setup.find(model, encoder, sweep[0], device, backend)
-    conventions = conventions_for(setup.config, dataset, zeros)
+    request = Request(conventions_for(setup.config, dataset, zeros, gold_mentions or None), gold_mentions)
 
     from tqdm import tqdm
 
@@ -96,7 +97,7 @@ def profile(
         tqdm(unit=" words", unit_scale=True, disable=None, leave=False, delay=1) as bar,
     ):
         job = Job(path, source_format, encoding, setup, sweep, bar.update)
-        outcome = sweep_training(job) if train else sweep_prediction(job, gold_mentions, conventions)
+        outcome = sweep_training(job) if train else sweep_prediction(job, request)
 
     settings = summarise(outcome.documents)
     if as_json:

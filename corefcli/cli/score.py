@@ -15,10 +15,10 @@ from corefcli.cli.options import Encoding, FromAnnotatedFormat
 from corefcli.cli.score_report import Report, print_json, print_tables
 from corefcli.document import Document, Format
 from corefcli.errors import CorefError
-from corefcli.formats import read_documents
-from corefcli.formats.lines import STANDARD_STREAM
-from corefcli.formats.output import open_output
-from corefcli.formats.reading import files_in, is_folder
+from corefcli.files.lines import STANDARD_STREAM
+from corefcli.files.output import open_output
+from corefcli.formats.overwriting import check_replaceable
+from corefcli.formats.reading import files_in, is_folder, read_documents
 from corefcli.formats.recognition import format_for_output
 from corefcli.scoring import Dataset, Match, Scores, Settings, ZeroMatch, tally_documents
 from corefcli.scoring.checks import Findings
@@ -129,8 +129,9 @@ def _page(path: Path | None, inputs: list[Path]) -> Iterator[OnPair | None]:
     if path is None:
         yield None
         return
-    if format_for_output(path) is not Format.HTML or os.path.realpath(path) in map(os.path.realpath, inputs):
+    if format_for_output(path) != Format.HTML or os.path.realpath(path) in map(os.path.realpath, inputs):
         raise CorefError(f"--html {path}: give the page a name of its own that ends in .html")
+    check_replaceable(path, "remove it")
     with open_output(path) as write:
         yield ComparisonPage(write, f"{inputs[1].name} against {inputs[0].name}").add
 
@@ -140,7 +141,7 @@ class _Run:
     """Reads and counts. Each method gives, for each response, its datasets by name."""
 
     settings: Settings
-    format: Format | None
+    format: str | None
     encoding: str
     allow_missing: bool
     strict: bool

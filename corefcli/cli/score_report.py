@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from corefcli.scoring import Dataset, Score, Scores
+from corefcli.scoring import Dataset, MetricScore, Scores
 from corefcli.scoring.counts import Tally
 from corefcli.scoring.settings import Scorer
 
@@ -103,7 +103,7 @@ def _print_summary(report: Report, names: list[str], truncate: bool) -> None:
     _print_table(header, list(rows.values()))
 
 
-def _digits(score: Score, truncate: bool) -> list[str]:
+def _digits(score: MetricScore, truncate: bool) -> list[str]:
     """scorer.pl cuts after two decimals, and corefud-scorer rounds."""
     return [f"{int(fraction * 10000) / 100 if truncate else fraction * 100:.2f}" for fraction in score.fractions]
 

@@ -21,6 +21,8 @@ from corefcli.config import Classifier, Condense, Device, Eviction, Loss, Optimi
 
 logger = logging.getLogger(__name__)
 
+_NOT_SETTINGS = ("data", "dev", "partial", "out", "resume", "overwrite", "device", "encoding")
+
 
 def _setting(flag: str, help: str, panel: str = "Overriding the recipe") -> Any:
     return typer.Option(flag, help=help, case_sensitive=False, rich_help_panel=panel)
@@ -35,6 +37,7 @@ def _corefgen(flag: str, help: str) -> Any:
 
 
 def train(
+    context: typer.Context,
     data: Annotated[
         list[Path],
         typer.Option(
@@ -131,13 +134,10 @@ def train(
       corefcli train --data my-documents/ --init large
       corefcli train --system corefgen --data litbank/ --out generator
     """
-    arguments = dict(locals())
-    for key in ("data", "dev", "partial", "out", "resume", "overwrite", "device", "encoding"):
-        del arguments[key]
-    options = {key: value for key, value in arguments.items() if value is not None}
+    options = {key: value for key, value in context.params.items() if value is not None and key not in _NOT_SETTINGS}
 
+    from corefcli.training.loop.workspace import check_folder
     from corefcli.training.planning import plan_run
-    from corefcli.training.workspace import check_folder
 
     resuming = check_folder(out, resume, overwrite)
     if resume and not resuming:
@@ -148,10 +148,10 @@ def train(
 
     from corefcli.cli.train_report import complete, introduce
     from corefcli.neural.devices import choose_device
-    from corefcli.training.run import Run
-    from corefcli.training.team import joining
+    from corefcli.training.loop.processes import joining
+    from corefcli.training.loop.run import Run
 
-    with joining(choose_device(device)) as team:
-        run = Run(out, corpora, state, checkpoint.options if checkpoint else options, team, checkpoint)
+    with joining(choose_device(device)) as group:
+        run = Run(out, corpora, state, checkpoint.options if checkpoint else options, group, checkpoint)
         introduce(run, resuming)
         complete(run, out)

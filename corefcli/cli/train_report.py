@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from corefcli.training.run import Run
+from corefcli.training.loop.run import Run
 
 logger = logging.getLogger(__name__)
 
@@ -20,14 +20,14 @@ def complete(run: Run, out: Path) -> None:
         raise
     if run.state.step < run.trainer.total_steps:
         logger.info("Stopped early: dev has not improved for %d epochs.", run.state.training.patience)
-    if (best := run.state.best) and not run.team.rank:
+    if (best := run.state.best) and not run.group.rank:
         origin = f"from epoch {best.epoch}" if best.averaged == 1 else f"the mean of the last {best.averaged} epochs"
         logger.info("The model in %s is %s, with %.2f CoNLL F1 on dev. To use it:", out, origin, best.conll)
         print(f"corefcli predict in.conll out.conll --model {shlex.quote(str(out))}")
 
 
 def introduce(run: Run, resuming: bool) -> None:
-    state, team = run.state, run.team
+    state, group = run.state, run.group
     for corpus, own in run.datasets:
         logger.info(
             "Data: %s%d training and %d dev documents (%s). Singletons are %s%s.",
@@ -35,16 +35,16 @@ def introduce(run: Run, resuming: bool) -> None:
             *("marked" if own.singletons else "left out", ", and zeros predicted" * own.zeros),
         )
     weights = sum(weight.numel() for weight in run.trainer.network.trained_weights().values())
-    place = team.device.type + f" in {team.size} processes" * (team.size > 1)
+    place = group.device.type + f" in {group.size} processes" * (group.size > 1)
     logger.info("Model: %s on %s, %s trained weights.", state.model.encoder.name, place, f"{weights:,}")
-    if state.training.accumulation < team.size:
+    if state.training.accumulation < group.size:
         logger.warning("--accumulation is less than the number of processes, so some of them have no work")
     if resuming:
         logger.info("Resuming after step %d of %d.", state.step, run.trainer.total_steps)
 
 
 def _follow(run: Run) -> None:
-    hidden = bool(run.team.rank) or None
+    hidden = bool(run.group.rank) or None
     with tqdm(total=run.trainer.total_steps, initial=run.state.step, unit="step", disable=hidden, leave=False) as bar:
         for progress in run.steps():
             bar.set_postfix(loss=f"{progress.loss:.3f}", refresh=False)

@@ -11,7 +11,7 @@ from corefcli.corefgen.alignment import align, writable
 from corefcli.corefgen.generator import Generator
 from corefcli.corefgen.grammar import Grammar
 from corefcli.corefgen.markup import Annotation, unmark
-from corefcli.corefgen.windows import Window
+from corefcli.corefgen.windows import SentenceWindow
 from corefcli.resolving import Stage
 
 FEWEST_GUESSES, MOST_GUESSES = 6, 48
@@ -21,7 +21,7 @@ _SPARE_PIECES = 32  # free decoding ends at twice the input's length and so many
 
 @torch.no_grad()
 def generate(
-    generator: Generator, source: Sequence[str], window: Window, decoding: Decoding, stage: Stage = nullcontext
+    generator: Generator, source: Sequence[str], window: SentenceWindow, decoding: Decoding, stage: Stage = nullcontext
 ) -> Annotation:
     """The model's annotation of the window, given its marked tokens `source`."""
     vocabulary, words = generator.vocabulary, window.tokens

@@ -10,16 +10,16 @@ from corefcli.config import GeneratorConfig
 from corefcli.corefgen.alignment import writable
 from corefcli.corefgen.corruptions import CORRUPTIONS, Corruption, keep
 from corefcli.corefgen.markup import Annotation, mark, within
-from corefcli.corefgen.windows import Line, Window, cut_lines, fits
+from corefcli.corefgen.windows import Line, SentenceWindow, cut_lines, fits
 from corefcli.document import Document
 
 
 class Piece(NamedTuple):
-    window: Window
+    window: SentenceWindow
     gold: Annotation
 
 
-class Example(NamedTuple):
+class Rewriting(NamedTuple):
     source: list[str]
     piece: Piece
 
@@ -53,22 +53,22 @@ def cut_pieces(
                 runs[-1].append(line)
             else:
                 runs.append([line])
-        yield from (Piece(window, window.select(annotation)) for window in map(Window, runs))
+        yield from (Piece(window, window.select(annotation)) for window in map(SentenceWindow, runs))
 
 
-def make_example(piece: Piece, sentences: int, corruption: Corruption, random: Random) -> Example | None:
+def make_example(piece: Piece, sentences: int, corruption: Corruption, random: Random) -> Rewriting | None:
     """From the piece's first `sentences`. None if the corruption has nothing there to work on."""
-    window = Window(piece.window.lines[:sentences])
+    window = SentenceWindow(piece.window.lines[:sentences])
     tokens, bare = window.tokens, window.lines[-1].tokens
     words = tokens[: -len(bare)]
     earlier = within(piece.gold, 0, len(words))
     context = corruption(words, earlier, random)
     if corruption is not keep and (not earlier or context == mark(words, earlier)):
         return None
-    return Example([*context, *bare], Piece(window, within(piece.gold, 0, len(tokens))))
+    return Rewriting([*context, *bare], Piece(window, within(piece.gold, 0, len(tokens))))
 
 
-def sample_examples(pieces: Iterable[Piece], count: int, seed: int) -> list[Example]:
+def sample_examples(pieces: Iterable[Piece], count: int, seed: int) -> list[Rewriting]:
     """Drawn evenly from all that the pieces give: each beginning of each, clean and with each corruption.
 
     A clean one with no mention is a negative example.

@@ -6,10 +6,10 @@ from corefcli.config import LinkOptions
 from corefcli.corefgen.decoding import generate
 from corefcli.corefgen.generator import Generator
 from corefcli.corefgen.markup import ZERO, Annotation, mark
-from corefcli.corefgen.windows import Window, cut_lines, slide
+from corefcli.corefgen.windows import SentenceWindow, cut_lines, slide
 from corefcli.document import Link, Mention, Text
 from corefcli.errors import CorefError
-from corefcli.resolving import UNWATCHED, Resolver, Watch
+from corefcli.resolving import UNREPORTED, Progress, Resolver
 
 
 class GeneratingResolver(Resolver):
@@ -22,23 +22,23 @@ class GeneratingResolver(Resolver):
         self.device = generator.device.type
 
     def resolve(
-        self, texts: Iterable[Text], read_ahead: bool = False, watch: Watch = UNWATCHED
+        self, texts: Iterable[Text], read_ahead: bool = False, progress: Progress = UNREPORTED
     ) -> Iterator[Iterable[Link]]:
-        return (self._links(text, watch) for text in texts)
+        return (self._links(text, progress) for text in texts)
 
-    def _links(self, text: Text, watch: Watch) -> Iterator[Link]:
+    def _links(self, text: Text, progress: Progress) -> Iterator[Link]:
         if text.mentions is not None:
             raise CorefError("--gold-mentions does not apply to a corefgen model, which finds its own; leave it out")
         config, generator = self._config, self._generator
 
-        def revise(window: Window, known: Annotation) -> Annotation:
-            return generate(generator, mark(window.tokens, known), window, config.decoding, watch.stage)
+        def revise(window: SentenceWindow, known: Annotation) -> Annotation:
+            return generate(generator, mark(window.tokens, known), window, config.decoding, progress.stage)
 
         pronouns = {*config.pronouns, ZERO}
         numbers: dict[int, int] = {}
         lines = cut_lines(text.sentences, generator.vocabulary.size, config.window)
         for line, annotation in slide(lines, config, revise):
-            watch.advance(len(line.words))
+            progress.advance(len(line.words))
             for span, entity in annotation.items():
                 words = " ".join(line.words[span.start - line.start : span.end - line.start])
                 number = numbers.setdefault(entity, len(numbers))

@@ -36,7 +36,7 @@ class Vocabulary:
         return [piece for token in tokens for piece in self.split(token)]
 
     def prompt(self, tokens: Iterable[str]) -> list[int]:
-        """Example 3.2: the text, the task and a mask."""
+        """Rewriting 3.2: the text, the task and a mask."""
         return [*self.pieces([*tokens, *_TASK]), *self._mask, self.end]
 
     def spell(self, pieces: Sequence[int]) -> str:

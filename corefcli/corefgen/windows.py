@@ -23,7 +23,7 @@ class Line(NamedTuple):
         return self.start + len(self.words)
 
 
-class Window(NamedTuple):
+class SentenceWindow(NamedTuple):
     lines: Sequence[Line]
 
     @property
@@ -40,7 +40,7 @@ class Window(NamedTuple):
 
 
 # From a window and what is known of all but its last line, to the annotation of all of it.
-Revise = Callable[[Window, Annotation], Annotation]
+Revise = Callable[[SentenceWindow, Annotation], Annotation]
 
 
 def cut_lines(sentences: Iterable[Sentence], size: Callable[[str], int], limit: int) -> Iterator[Line]:
@@ -81,7 +81,7 @@ def slide(lines: Iterable[Line], config: GeneratorConfig, revise: Revise) -> Ite
         while held and not fits([*held, line], config):
             yield release()
         held.append(line)
-        window, start = Window(tuple(held)), held[0].start
+        window, start = SentenceWindow(tuple(held)), held[0].start
         revised = revise(window, window.select(known))
         known = _merged(known, {Span(a + start, b + start): entity for (a, b), entity in revised.items()}, fresh)
     while held:

@@ -13,9 +13,9 @@ from tokenizers import Tokenizer
 
 from corefcli.config import ModelConfig
 from corefcli.meic.engine import Embedded, Encoded
-from corefcli.meic.pairs import Pairs
-from corefcli.meic.passages import Passage
-from corefcli.meic.pieces import PieceSplitter
+from corefcli.meic.memory.pairs import Pairs
+from corefcli.meic.text.passages import Passage
+from corefcli.meic.text.pieces import PieceSplitter
 
 TOKENIZER = "tokenizer.json"
 
@@ -88,5 +88,5 @@ class OnnxEngine:
     def table(self, rows: int, like: np.ndarray) -> np.ndarray:
         return np.zeros((rows, like.shape[1]), like.dtype)
 
-    def link(self, asking: np.ndarray, asked: np.ndarray, pairs: Pairs) -> np.ndarray:
-        return self._clusterer(asking, asked, np.zeros_like(pairs.row_mention), *pairs[1:])[0]
+    def link(self, queries: np.ndarray, memories: np.ndarray, pairs: Pairs) -> np.ndarray:
+        return self._clusterer(queries, memories, np.zeros_like(pairs.row_mention), *pairs[1:])[0]

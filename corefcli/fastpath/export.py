@@ -18,8 +18,8 @@ from corefcli.fastpath.attention import fuse_attention
 from corefcli.fastpath.engine import TOKENIZER, Graph
 from corefcli.fastpath.quantizing import quantize
 from corefcli.fastpath.smoothing import smooth
-from corefcli.meic.network import Network
-from corefcli.meic.pairs import DIALOGUE_END, FEATURE_COUNT
+from corefcli.meic.memory.features import DIALOGUE_END, FEATURE_COUNT
+from corefcli.meic.network.model import Network
 
 _LEAST_COSINE = 0.95  # between int8 and fp32 word states
 _MOST_LOGIT_ERROR = 0.5
@@ -94,15 +94,22 @@ def _inputs(network: Network, size: int) -> dict[str, tuple[Tensor, ...]]:
     starts = torch.arange(0, len(states), 2)
     sites = torch.stack([starts, starts + 1, starts // 2 % (len(network.config.zero_relations) + 1), starts % 3 // 2])
     dataset = network.dataset_tensor(size // 3 % max(len(network.config.datasets), 1))
-    asking, asked, *_ = _Embedder(network)(states, dataset, sites)
-    rows = torch.arange(len(asked) + 3) // (1 if network.config.classifier is Classifier.LINEAR else 2)
+    queries, memories, *_ = _Embedder(network)(states, dataset, sites)
+    rows = torch.arange(len(memories) + 3) // (1 if network.config.classifier is Classifier.LINEAR else 2)
     features = torch.arange(FEATURE_COUNT if network.config.context_features else DIALOGUE_END).repeat(len(rows), 1)
     row_mention = torch.zeros(int(rows[-1]) + 1, dtype=torch.int64)
     return {
         "encoder": (pieces, pooling),
         "extractor": (states, dataset),
         "embedder": (states, dataset, sites),
-        "clusterer": (asking[:1].clone(), asked, row_mention, rows, torch.arange(len(rows)) % len(asked), features),
+        "clusterer": (
+            queries[:1].clone(),
+            memories,
+            row_mention,
+            rows,
+            torch.arange(len(rows)) % len(memories),
+            features,
+        ),
     }
 
 

@@ -6,16 +6,16 @@ from dataclasses import replace
 from itertools import accumulate
 
 from corefcli.document import Document, Entity, Mention, Sentence, Span, join_adjacent
-from corefcli.formats.losses import Loss, Losses
+from corefcli.formats.omissions import Omission, Omissions
 
 
-def as_plain_spans(document: Document, losses: Losses) -> Document:
-    """The document with no empty nodes, gaps in mentions, heads or entity types."""
+def as_plain_spans(document: Document, omissions: Omissions) -> Document:
+    """The document with no empty nodes, gaps in mentions or heads."""
     is_word = [
         index not in sentence.empty_nodes for sentence in document.sentences for index in range(len(sentence.words))
     ]
     words_before = list(accumulate(is_word, initial=0))
-    losses[Loss.EMPTY_NODE] += len(is_word) - words_before[-1]
+    omissions[Omission.EMPTY_NODE] += len(is_word) - words_before[-1]
 
     def surface(span: Span) -> Span:
         return Span(words_before[span.start], words_before[span.end])
@@ -27,28 +27,27 @@ def as_plain_spans(document: Document, losses: Losses) -> Document:
     taken = {surface(m.span) for entity in document.entities for m in entity.mentions if is_intact(m)}
     entities = []
     for entity in document.entities:
-        losses[Loss.TYPE] += entity.type is not None
         mentions = []
         for mention in entity.mentions:
             head = None if mention.head is None else words_before[mention.head]
-            span = _one_span([surface(part) for part in mention.parts], head, losses)
+            span = _one_span([surface(part) for part in mention.parts], head, omissions)
             if span is None:
-                losses[Loss.ZERO] += 1
+                omissions[Omission.ZERO] += 1
             elif span in taken and not is_intact(mention):
-                losses[Loss.REPEATED] += 1
+                omissions[Omission.REPEATED] += 1
             else:
-                losses[Loss.HEAD] += head not in (None, span.start)
+                omissions[Omission.HEAD] += head not in (None, span.start)
                 taken.add(span)
                 mentions.append(replace(mention, parts=(span,), head=None))
         if mentions:
-            entities.append(Entity(tuple(sorted(mentions, key=_order)), entity.id))
+            entities.append(replace(entity, mentions=tuple(sorted(mentions, key=_order))))
     return replace(document, sentences=tuple(map(_without_empty_nodes, document.sentences)), entities=tuple(entities))
 
 
-def _one_span(parts: list[Span], head: int | None, losses: Losses) -> Span | None:
+def _one_span(parts: list[Span], head: int | None, omissions: Omissions) -> Span | None:
     """A gap that held only empty nodes is no gap."""
     parts = list(join_adjacent(part for part in parts if part.start < part.end))
-    losses[Loss.DISCONTINUOUS] += len(parts[1:])
+    omissions[Omission.DISCONTINUOUS] += len(parts[1:])
     return main_part(parts, head) if parts else None
 
 
@@ -66,16 +65,16 @@ def _without_empty_nodes(sentence: Sentence) -> Sentence:
     return sentence.select([index for index in range(len(sentence.words)) if index not in sentence.empty_nodes])
 
 
-def without_crossing(entities: Iterable[Entity], losses: Losses) -> Iterator[Entity]:
+def without_crossing(entities: Iterable[Entity], omissions: Omissions) -> Iterator[Entity]:
     """Brackets cannot show two crossing mentions of one entity: they would read back as nested. The earlier stays."""
     for entity in entities:
         kept: list[Mention] = []
         enclosing: list[Mention] = []
-        for mention in sorted(entity.mentions, key=lambda mention: (mention.span.start, -mention.span.end)):
+        for mention in sorted(entity.mentions, key=lambda mention: mention.order):
             while enclosing and enclosing[-1].span.end <= mention.span.start:
                 enclosing.pop()
             if enclosing and _cross(enclosing[-1], mention):
-                losses[Loss.CROSSING] += 1
+                omissions[Omission.CROSSING] += 1
             else:
                 kept.append(mention)
                 enclosing.append(mention)
@@ -87,7 +86,7 @@ def _cross(first: Mention, second: Mention) -> bool:
     return first.span.crosses(second.span) or any(a.crosses(b) for a in first.parts for b in second.parts)
 
 
-def distinct_within_sentences(document: Document, losses: Losses) -> Iterator[Entity]:
+def distinct_within_sentences(document: Document, omissions: Omissions) -> Iterator[Entity]:
     """The entities without the mentions that CorefUD forbids: across a sentence end, or on a span already used."""
     ends = list(accumulate(len(sentence.words) for sentence in document.sentences))
     taken: set[tuple[Span, ...]] = set()
@@ -95,9 +94,9 @@ def distinct_within_sentences(document: Document, losses: Losses) -> Iterator[En
         kept = []
         for mention in entity.mentions:
             if mention.span.end > ends[bisect_right(ends, mention.span.start)]:
-                losses[Loss.CROSS_SENTENCE] += 1
+                omissions[Omission.CROSS_SENTENCE] += 1
             elif mention.parts in taken:
-                losses[Loss.REPEATED] += 1
+                omissions[Omission.REPEATED] += 1
             else:
                 taken.add(mention.parts)
                 kept.append(mention)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from corefcli.document import Format
 from corefcli.errors import InputError
-from corefcli.formats.lines import BOM, read_fragments, rest_of_line, unreadable
+from corefcli.files.lines import BOM, read_fragments, rest_of_line, unreadable
 from corefcli.formats.recognition import format_of_content, format_of_name, has_text_suffix
 
 logger = logging.getLogger(__name__)
@@ -37,10 +37,10 @@ def find_texts(folder: Path) -> list[Path]:
     )
 
 
-def holds_plain_text(path: Path, format: Format | None) -> bool:
+def holds_plain_text(path: Path, format: str | None) -> bool:
     """Whether the file will be read as plain text. A pipe cannot be looked into, so its name decides."""
     if format or format_of_name(path):
-        return format is Format.TEXT
+        return format == Format.TEXT
     if not os.path.isfile(path):  # noqa: PTH113
         return has_text_suffix(path)
     try:
@@ -77,15 +77,23 @@ def _is_coreference_file(path: Path) -> bool:
 def _holds_coreference(path: Path) -> bool:
     if not path.is_file() or path.name.lower().endswith(_NEVER_DATA) or path.name.upper().startswith("README"):
         return False
+    if not os.access(path, os.R_OK):
+        logger.warning("%s: passed over because it cannot be read; check its permissions", path)
+    return format_held(path) is not None
+
+
+def format_held(path: Path, title_lines: int | None = None) -> str | None:
+    """The coreference format of the file's content, if no more than `title_lines` other than comments precede it."""
     try:
         with closing(read_fragments(path, _ANY_BYTES)) as fragments:
             format, seen = format_of_content(fragments)
-            if format is not Format.JSONLINES:
-                return format is not None
-            opening = "".join(seen).lstrip(BOM).lstrip()
-            is_first_line = opening.startswith("{") and opening == seen[-1].lstrip(BOM).lstrip()
-            return is_first_line and any('"sentences"' in part for part in rest_of_line(seen[-1], fragments))
-    except InputError as error:
-        if isinstance(error.__context__, PermissionError):
-            logger.warning("%s: passed over because it cannot be read; check its permissions", path)
-        return False
+            titles = [line for line in seen[:-1] if line.lstrip(BOM).strip()[:1] not in ("", "#")]
+            if title_lines is not None and len(titles) > title_lines:
+                return None
+            if format != Format.JSONLINES:
+                return format
+            is_record = not titles and seen[-1].lstrip(BOM).lstrip().startswith("{")
+            has_words = any('"sentences"' in part for part in rest_of_line(seen[-1], fragments))
+            return format if is_record and has_words else None
+    except InputError:
+        return None

@@ -7,40 +7,31 @@ from contextlib import closing
 from itertools import chain
 from pathlib import Path
 
-from corefcli.config import Conventions
+from corefcli.chunks import Chunk, Gap, whole_documents
 from corefcli.document import Document, Format
 from corefcli.errors import InputError
-from corefcli.formats.chunks import Chunk, Gap, whole_documents
-from corefcli.formats.conll2012.reader import read_conll2012
-from corefcli.formats.corefud.reader import read_corefud
+from corefcli.files.lines import BOM, STANDARD_STREAM, check_encoding, display_name, read_fragments
 from corefcli.formats.folders import find_files, find_texts
-from corefcli.formats.jsonlines.reader import read_jsonlines
-from corefcli.formats.lines import BOM, STANDARD_STREAM, check_encoding, display_name, read_fragments
+from corefcli.formats.format import ReadOptions
 from corefcli.formats.recognition import format_of_content, format_of_name
+from corefcli.formats.registry import FORMATS
 from corefcli.formats.text.prose import check_prose
-from corefcli.formats.text.reader import read_text
 
 logger = logging.getLogger(__name__)
 
-_READERS = {
-    Format.CONLL2012: read_conll2012,
-    Format.COREFUD: read_corefud,
-    Format.JSONLINES: read_jsonlines,
-}
-
 
 def read_documents(
-    path: Path, *, format: Format | None = None, encoding: str = "utf-8", may_be_text: bool = False
+    path: Path, *, format: str | None = None, encoding: str = "utf-8", may_be_text: bool = False
 ) -> Iterator[Document]:
     """The documents of a file, of a folder's coreference files, or of standard input (`-`), one at a time.
 
     Plain text is read only where `format` says so, or if it `may_be_text`.
     """
     check_encoding(encoding)
-    with_texts = may_be_text or format is Format.TEXT
+    with_texts = may_be_text or format == Format.TEXT
     files = [path] if not is_folder(path) else inputs_in(path, format) if with_texts else files_in(path)
     for file in files:
-        yield from whole_documents(read_chunks(file, format, encoding, None, may_be_text))
+        yield from whole_documents(read_chunks(file, format, encoding, ReadOptions(), may_be_text))
 
 
 def is_folder(path: Path) -> bool:
@@ -55,40 +46,32 @@ def files_in(folder: Path) -> list[Path]:
     return files
 
 
-def inputs_in(folder: Path, format: Format | None, wanted: Callable[[Path], bool] = lambda file: True) -> list[Path]:
+def inputs_in(folder: Path, format: str | None, wanted: Callable[[Path], bool] = lambda file: True) -> list[Path]:
     """A folder's coreference files or, if it has none, its plain texts."""
-    files = [] if format is Format.TEXT else list(filter(wanted, find_files(folder)))
+    files = [] if format == Format.TEXT else list(filter(wanted, find_files(folder)))
     texts = list(filter(wanted, find_texts(folder))) if format in (None, Format.TEXT) else []
     if files and texts:
         others = f" and {len(texts) - 1} more" if len(texts) > 1 else ""
         logger.warning("passed over %s%s beside the coreference files; --from text reads those", texts[0], others)
     if not files and not texts:
-        kinds = {None: "CoNLL-2012, CorefUD, jsonlines or .txt", Format.TEXT: ".txt"}
+        kinds: dict[str | None, str] = {None: "CoNLL-2012, CorefUD, jsonlines or .txt", Format.TEXT: ".txt"}
         kind = kinds.get(format, "CoNLL-2012, CorefUD or jsonlines")
         raise InputError(str(folder), None, f"no {kind} file to read in this folder; check the paths")
     return files or texts
 
 
 def read_chunks(
-    path: Path,
-    format: Format | None,
-    encoding: str,
-    size: int | None,
-    may_be_text: bool = True,
-    conventions: Conventions | None = None,
+    path: Path, format: str | None, encoding: str, options: ReadOptions, may_be_text: bool = True
 ) -> Iterator[Chunk | Gap]:
-    """One file. A chunk ends with the first sentence that brings it to `size` words, and has no entities.
-
-    If `size` is None, each chunk is a whole document, with its entities.
-    """
+    """One file."""
     file = display_name(path)
     with closing(read_fragments(path, encoding)) as fragments:
-        recognised, seen = (None, []) if format is Format.TEXT else format_of_content(fragments)
+        recognised, seen = (None, []) if format == Format.TEXT else format_of_content(fragments)
         format = format or recognised or format_of_name(path)
         if format is None and may_be_text:
             check_prose(seen, file)
             format = Format.TEXT
-        if format is not Format.TEXT and not any(line.removeprefix(BOM).strip() for line in seen):
+        if format != Format.TEXT and not any(line.removeprefix(BOM).strip() for line in seen):
             return
         if format is None:
             raise InputError(
@@ -97,10 +80,9 @@ def read_chunks(
                 "not CoNLL-2012 (no '#begin document'), CorefUD (no 10-column lines) or jsonlines (no JSON object); "
                 "name the format with --from to see the first fault",
             )
-        if format is Format.TEXT:
-            items: Iterator[Chunk | Gap] = read_text(chain(seen, fragments), file, size, conventions or Conventions())
-        else:
-            items = _READERS[format](chain(seen, fragments), file, size)
+        read = FORMATS[format].read
+        assert read is not None
+        items = read(chain(seen, fragments), file, options)
         yield from _warning_of_quoting(items, file) if format in (Format.CONLL2012, Format.COREFUD) else items
 
 

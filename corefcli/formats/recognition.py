@@ -5,79 +5,62 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from corefcli.document import Format
-from corefcli.formats.conll2012.syntax import BEGIN
-from corefcli.formats.lines import BOM
+from corefcli.files.lines import BOM
+from corefcli.formats.registry import ANNOTATED_FORMATS, FORMATS, OUTPUT_FORMATS
 
-_SUFFIXES = {
-    Format.CONLL2012: ".conll",
-    Format.COREFUD: ".conllu",
-    Format.JSONLINES: ".jsonlines",
-    Format.HTML: ".html",
-}
-_NAMES = {
-    Format.CONLL2012: re.compile(r"(\.conll(-?2012)?|\.\w+_conll)(\.gz)?$", re.IGNORECASE),
-    Format.COREFUD: re.compile(r"\.(conllu|corefud)(\.gz)?$", re.IGNORECASE),
-    Format.JSONLINES: re.compile(r"\.(jsonl|jsonlines|ndjson)(\.gz)?$", re.IGNORECASE),
-}
-_FIRST_LINES = {
-    Format.CONLL2012: BEGIN,
-    Format.COREFUD: re.compile(r"#\s*(newdoc\b|sent_id\s*=|global\.Entity\s*=)|(1|1-\d+|0\.1)(\t[^\t]*){9}$"),
-    # Indented, cut-off and quoted JSON match too, so that the reader can say what is wrong with them.
-    Format.JSONLINES: re.compile(r"""(.*[{,])?\s*["']+(sentences|clusters|doc_key)["']+\s*:"""),
-}
 # Further down, an object with other keys is more likely an example in a text.
 _OPENING_OBJECT = re.compile(r'\s*(\[\s*)?\{\s*"([^"]*"\s*:|\w*$)')
-_TEXT_NAME = re.compile(r"\.(txt|text)(\.gz)?$", re.IGNORECASE)
 _MAX_LEADING_LINES = 1000
 _MAX_LEADING_CHARACTERS = 250_000
 
 
-def format_of_name(path: Path) -> Format | None:
-    return next((format for format, pattern in _NAMES.items() if pattern.search(path.name)), None)
+def format_of_name(path: Path) -> str | None:
+    """The coreference format that the name claims."""
+    return next((name for name in ANNOTATED_FORMATS if FORMATS[name].is_named_by(path.name)), None)
 
 
-def format_for_output(path: Path | None) -> Format | None:
+def format_for_output(path: Path | None) -> str | None:
     if path is None:
         return None
-    if path.name.lower().removesuffix(".gz").endswith((".html", ".htm")):
-        return Format.HTML
     # Too many other files end in .json for it to mark an input, but as an output it can mean only one thing.
-    return Format.JSONLINES if path.name.lower().endswith((".json", ".json.gz")) else format_of_name(path)
+    if path.name.lower().endswith((".json", ".json.gz")):
+        return Format.JSONLINES
+    return next((name for name in OUTPUT_FORMATS if FORMATS[name].is_named_by(path.name)), None)
 
 
 def has_text_suffix(path: Path) -> bool:
-    return bool(_TEXT_NAME.search(path.name))
+    return FORMATS[Format.TEXT].is_named_by(path.name)
 
 
-def name_for_text(path: Path, format: Format) -> Path:
+def name_for_text(path: Path, format: str) -> Path:
     """What the plain text `path` is called once it is written in `format`."""
-    name = _TEXT_NAME.sub("", path.name).removesuffix(".gz")
-    return path.with_name(name + _SUFFIXES[format] + ".gz" * (path.suffix == ".gz"))
+    name = stem_of(path) if has_text_suffix(path) else path.name.removesuffix(".gz")
+    return path.with_name(name + FORMATS[format].suffix + ".gz" * (path.suffix == ".gz"))
 
 
 def stem_of(path: Path) -> str:
     return Path(path.name.removesuffix(".gz")).stem
 
 
-def with_suffix_of(path: Path, format: Format) -> Path:
+def with_suffix_of(path: Path, format: str) -> Path:
     """`path`, renamed if its name claims another format. A page always gets its suffix, which a browser needs."""
     claimed = format_for_output(path)
-    if claimed is format or (claimed is None and format is not Format.HTML):
+    if claimed == format or (claimed is None and format in ANNOTATED_FORMATS):
         return path
     stem = stem_of(path) if claimed else path.name.removesuffix(".gz")
-    return path.with_name(stem + _SUFFIXES[format] + ".gz" * (path.suffix == ".gz"))
+    return path.with_name(stem + FORMATS[format].suffix + ".gz" * (path.suffix == ".gz"))
 
 
-def format_of_content(lines: Iterator[str]) -> tuple[Format | None, list[str]]:
+def format_of_content(lines: Iterator[str]) -> tuple[str | None, list[str]]:
     """The format shown by the first telling line, and the lines consumed up to and including that one."""
     seen: list[str] = []
     untelling = characters = 0
     for line in lines:
         seen.append(line)
         text = line.removeprefix(BOM)
-        for format, pattern in _FIRST_LINES.items():
-            if pattern.match(text):
-                return format, seen
+        for format in FORMATS.values():
+            if format.first_line and format.first_line.match(text):
+                return format.name, seen
         if not untelling and _OPENING_OBJECT.match(text):
             return Format.JSONLINES, seen
         untelling += bool(text.strip())

@@ -1,75 +1,62 @@
 """Writing documents to a file or standard output."""
 
 import logging
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
-from corefcli.document import ANNOTATED_FORMATS, OUTPUT_FORMATS, Document, Format, Source
+from corefcli.chunks import Chunk, Gap
+from corefcli.document import Document, Format, Source
 from corefcli.errors import CorefError, InputError
-from corefcli.formats.chunks import Chunk, Gap, Namer
-from corefcli.formats.conll2012 import writer as conll2012
-from corefcli.formats.conll2012.syntax import Conll2012Source
-from corefcli.formats.corefud import extras as corefud
-from corefcli.formats.corefud.syntax import CorefudSource
-from corefcli.formats.corefud.writer import CorefudWriter
-from corefcli.formats.display.page import PageWriter
-from corefcli.formats.display.terminal import TerminalWriter
-from corefcli.formats.jsonlines import writer as jsonlines
-from corefcli.formats.jsonlines.syntax import JsonlinesSource
-from corefcli.formats.lines import BOM
-from corefcli.formats.losses import Loss, Losses, describe
-from corefcli.formats.output import PipeClosed, open_output
-from corefcli.formats.recognition import format_for_output
+from corefcli.files.lines import BOM
+from corefcli.files.output import PipeClosed, open_output
+from corefcli.formats.format import Writer
+from corefcli.formats.omissions import Omission, Omissions, describe
+from corefcli.formats.recognition import format_for_output, stem_of
+from corefcli.formats.registry import ANNOTATED_FORMATS, FORMATS, OUTPUT_FORMATS
+from corefcli.render.terminal import TerminalWriter
 
 logger = logging.getLogger(__name__)
 
 _WRITE_CHARACTERS = 65_536
 
-_Writer = conll2012.Conll2012Writer | CorefudWriter | jsonlines.JsonlinesWriter | PageWriter | TerminalWriter
-_WRITERS: dict[Format, type[_Writer]] = {
-    Format.CONLL2012: conll2012.Conll2012Writer,
-    Format.COREFUD: CorefudWriter,
-    Format.JSONLINES: jsonlines.JsonlinesWriter,
-    Format.HTML: PageWriter,
-    Format.TEXT: TerminalWriter,
-}
-
 
 def write_documents(
-    documents: Iterable[Document | Chunk], path: Path | None, *, format: Format | None = None, strict: bool = False
+    documents: Iterable[Document | Chunk], path: Path | None, *, format: str | None = None, strict: bool = False
 ) -> None:
     """Write whole documents to a file, whole or not at all, or to standard output (`None` or `-`).
 
     The format is `format`, or else that of the path's suffix, or else that of the first document's source, or else
     jsonlines. What it cannot hold is counted in one warning, or refused if `strict`.
     """
-    with reporting_losses() as losses:
-        write_file(_whole_chunks(documents), path, format or format_for_output(path), losses, strict)
+    with reporting_omissions() as omissions:
+        write_file(_whole_chunks(documents), path, format or format_for_output(path), omissions, strict)
 
 
 @contextmanager
-def reporting_losses() -> Iterator[Losses]:
+def reporting_omissions() -> Iterator[Omissions]:
     """A count for one run, which a closed pipe ends quietly."""
-    losses = Losses()
+    omissions = Omissions()
     with suppress(PipeClosed):
-        yield losses
-        if losses.total():
-            logger.warning("left out what the output format cannot hold: %s", describe(losses))
+        yield omissions
+        if omissions.total():
+            logger.warning("left out what the output format cannot hold: %s", describe(omissions))
 
 
 def write_file(
     items: Iterable[Chunk | Gap],
     path: Path | None,
-    format: Format | None,
-    losses: Losses,
+    format: str | None,
+    omissions: Omissions,
     strict: bool,
     coloured: bool = False,
 ) -> None:
     """With no `format`, plain text is written as jsonlines, or if `coloured` for a terminal."""
-    if format is Format.TEXT:
+    if format == Format.TEXT:
         raise CorefError(f"plain text cannot hold coreference; write one of {', '.join(OUTPUT_FORMATS)}")
-    writer: _Writer | None = None
+    writer: Writer | None = None
     namer = Namer()
     source: Source | None = None
     previous: Source | None = None
@@ -81,17 +68,17 @@ def write_file(
                 document = namer.named(item)
                 source, opening = document.source, opening or item.first
                 format = format or _format_like(source, coloured)
-                writer = writer or _WRITERS[format](losses)
+                writer = writer or _new_writer(format, omissions)
                 if source and source.format != format and format in ANNOTATED_FORMATS:
-                    _count_extras(item, losses)
+                    _count_extras(source.format, item, omissions)
                 pieces = writer.render(item._replace(document=document))
             elif item.format == format:
                 pieces = [item.text]
-            elif item.format is Format.CONLL2012 and format is not Format.HTML:
-                losses[Loss.COMMENT] += sum(line.startswith("#") for line in item.text.splitlines())
-            if strict and losses.total():
+            elif item.format == Format.CONLL2012 and format in ANNOTATED_FORMATS:
+                omissions[Omission.COMMENT] += sum(line.startswith("#") for line in item.text.splitlines())
+            if strict and omissions.total():
                 refusal = (
-                    f"{format} cannot hold all of document {document.key!r}: {describe(losses)}; "
+                    f"{format} cannot hold all of document {document.key!r}: {describe(omissions)}; "
                     "choose another format, or leave out --strict"
                 )
                 raise InputError(source.file, source.line, refusal) if source else CorefError(refusal)
@@ -102,8 +89,19 @@ def write_file(
                 previous, tail, opening = source, (tail + text[-4:])[-4:], False
 
 
-def _format_like(source: Source | None, coloured: bool) -> Format:
-    return source.format if source and (coloured or source.format is not Format.TEXT) else Format.JSONLINES
+def _new_writer(format: str, omissions: Omissions) -> Writer:
+    """Plain text has no writer of its own, and is shown only on a terminal."""
+    writer = FORMATS[format].writer
+    return writer(omissions) if writer else TerminalWriter()
+
+
+def _count_extras(format: str, chunk: Chunk, omissions: Omissions) -> None:
+    if count := FORMATS[format].count_extras:
+        count(chunk, omissions)
+
+
+def _format_like(source: Source | None, coloured: bool) -> str:
+    return source.format if source and (coloured or source.format != Format.TEXT) else Format.JSONLINES
 
 
 def _whole_chunks(documents: Iterable[Document | Chunk]) -> Iterator[Chunk | Gap]:
@@ -126,23 +124,27 @@ def _batches(pieces: Iterable[str]) -> Iterator[str]:
         yield "".join(batch)
 
 
-def _count_extras(chunk: Chunk, losses: Losses) -> None:
-    with_coreference = not chunk.document.reannotated
-    match source := chunk.document.source:
-        case Conll2012Source():
-            conll2012.count_extras(source, losses)
-        case CorefudSource():
-            corefud.count_extras(source, losses, with_coreference)
-        case JsonlinesSource() if chunk.first:
-            jsonlines.count_extras(source, losses, with_coreference)
+class Namer:
+    """Names the documents that have no name after their file."""
+
+    def __init__(self) -> None:
+        self._counts: Counter[str] = Counter()
+
+    def named(self, chunk: Chunk) -> Document:
+        document = chunk.document
+        if document.name:
+            return document
+        stem = stem_of(Path(document.source.file)).strip("<>") if document.source else "document"
+        self._counts[stem] += chunk.first
+        return replace(document, name=stem if self._counts[stem] == 1 else f"{stem}-{self._counts[stem]}")
 
 
 def _follows(previous: Source | None, source: Source | None) -> bool:
     return previous is not None and source is not None and previous.file == source.file and previous.line < source.line
 
 
-def _separator(tail: str, format: Format | None) -> str:
+def _separator(tail: str, format: str | None) -> str:
     """What the end of one file lacks for another to follow it."""
     tail = tail.replace("\r\n", "\n").replace("\r", "\n")
-    needed = 2 if format is Format.COREFUD else 1
+    needed = 2 if format == Format.COREFUD else 1
     return "\n" * (needed - (len(tail) - len(tail.rstrip("\n"))))

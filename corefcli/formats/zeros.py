@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import accumulate
 
-from corefcli.document import Document, EmptyNode, Entity, Mention, Sentence, Span, join_adjacent
+from corefcli.document import Document, EmptyNode, Mention, Sentence, Span, join_adjacent
 from corefcli.formats.corefud.nodes import insert_rows
 from corefcli.formats.corefud.syntax import CorefudSource
 
@@ -78,7 +78,7 @@ def insert_empty_nodes(document: Document) -> Document:
             nodes.append((parent, node))
         sentences.append(_with_nodes(sentence, own) if own else sentence)
         start = end
-    entities = tuple(Entity(tuple(map(moved, entity.mentions)), entity.id) for entity in document.entities)
+    entities = tuple(replace(entity, mentions=tuple(map(moved, entity.mentions))) for entity in document.entities)
     source = insert_rows(document.source, nodes) if isinstance(document.source, CorefudSource) else document.source
     return replace(document, sentences=tuple(sentences), entities=entities, source=source)
 
@@ -90,4 +90,4 @@ def _with_nodes(sentence: Sentence, nodes: Mapping[int, EmptyNode]) -> Sentence:
     widened = sentence.select(list(words_before))
     words = tuple("_" if index in nodes else word for index, word in enumerate(widened.words))
     escapes = {index: form for index, form in widened.escapes.items() if index not in nodes}
-    return Sentence(words, widened.speakers, nodes, escapes)
+    return Sentence(words, widened.speakers, nodes, escapes, opens_paragraph=sentence.opens_paragraph)

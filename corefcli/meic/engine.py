@@ -6,9 +6,9 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from corefcli.config import ModelConfig
-from corefcli.meic.pairs import Pairs
-from corefcli.meic.passages import Passage
-from corefcli.meic.pieces import PieceSplitter
+from corefcli.meic.memory.pairs import Pairs
+from corefcli.meic.text.passages import Passage
+from corefcli.meic.text.pieces import PieceSplitter
 
 # Vectors that stay with the engine, on its device. The resolver only takes and assigns rows of them.
 Vectors = Any
@@ -20,8 +20,8 @@ class Encoded(NamedTuple):
 
 
 class Embedded(NamedTuple):
-    asking: Vectors  # see `Clusterer.project`
-    asked: Vectors
+    queries: Vectors  # see `Clusterer.project`
+    memories: Vectors
     type_logits: np.ndarray | None = None  # (mentions, entity types)
 
 
@@ -46,5 +46,5 @@ class Engine(Protocol):
     def table(self, rows: int, like: Vectors) -> Vectors:
         """Room for that many vectors."""
 
-    def link(self, asking: Vectors, asked: Vectors, pairs: Pairs) -> np.ndarray:
+    def link(self, queries: Vectors, memories: Vectors, pairs: Pairs) -> np.ndarray:
         """A logit for each row of `pairs`, all of which are for the one mention in `asking`."""

@@ -7,18 +7,18 @@ import numpy as np
 
 from corefcli.config import Classifier, LinkOptions, Loss
 from corefcli.document import Link, Mention, Span
-from corefcli.meic.archive import Archive
-from corefcli.meic.cache import EntityCache
-from corefcli.meic.condense import CONDENSERS
-from corefcli.meic.dialogue import Role, arrange
 from corefcli.meic.engine import Engine, Vectors
-from corefcli.meic.entity import CachedEntity, Member
-from corefcli.meic.eviction import AT_PREDICTION
-from corefcli.meic.naming import is_name, name_evidence
-from corefcli.meic.pairs import PairBuilder
-from corefcli.meic.passages import Word
-from corefcli.meic.spans import Site, find_quotations, reading_order, site_arrays
-from corefcli.meic.traits import Lexicon, Traits, describe
+from corefcli.meic.memory.archive import Archive
+from corefcli.meic.memory.cache import EntityCache
+from corefcli.meic.memory.condense import CONDENSERS
+from corefcli.meic.memory.entity import CachedEntity, Member
+from corefcli.meic.memory.eviction import AT_PREDICTION
+from corefcli.meic.memory.naming import is_name, name_evidence
+from corefcli.meic.memory.pairs import PairBuilder
+from corefcli.meic.memory.traits import Lexicon, Traits, describe
+from corefcli.meic.text.dialogue import Role, arrange
+from corefcli.meic.text.passages import Word
+from corefcli.meic.text.spans import Site, find_quotations, reading_order, site_arrays
 
 
 class Linker:
@@ -62,14 +62,14 @@ class Linker:
         own: list[tuple[Site, Mention | None]] = list(zip(sites, mentions, strict=True))
         own = list(merge(((site, None) for site in quotations), own, key=lambda item: reading_order(item[0])))
         sites = [site for site, _ in own]
-        asking, asked, type_logits = self._engine.embed(states, self._dataset, site_arrays(sites, config))
+        queries, memories, type_logits = self._engine.embed(states, self._dataset, site_arrays(sites, config))
         self._unclosed = [(span, entity) for span, entity in self._unclosed if span.end > offset]
         placed = {}
         for index, role in arrange(sites, words, config.dialogue):
             site, mention = own[index]
             whole = site.shifted(offset) if mention is None else Site(*mention.span, mention.zero)
             row = slice(index, index + 1)
-            placed[index] = self._place(whole, words[site.start : site.end], role, asking[row], asked[row])
+            placed[index] = self._place(whole, words[site.start : site.end], role, queries[row], memories[row])
         links = []
         for index, (site, mention) in enumerate(own):
             member, entity, probability = placed[index]
@@ -83,21 +83,21 @@ class Linker:
         return links
 
     def _place(
-        self, site: Site, words: Sequence[Word], role: Role, asking: Vectors, asked: Vectors
+        self, site: Site, words: Sequence[Word], role: Role, queries: Vectors, memories: Vectors
     ) -> tuple[Member, CachedEntity, float]:
         """Cluster one mention, given its words and its (1, width) projections."""
         if not self._free:
-            self._grow(asked)
+            self._grow(memories)
         slot = self._free.pop()
         member, self._traits[slot] = describe(words, site, self.cache.step, slot, self._lexicon, role)
         span = Span(site.start, site.start if site.quotation else site.end)  # a quotation has no brackets to cross
         candidates = self._candidates(member, span)
         member = member._replace(proper=self._config.recall and is_name(member, candidates))
-        chosen, probability = self._choose(member, asking, candidates)
-        self._vectors[slot] = asked[0]
+        chosen, probability = self._choose(member, queries, candidates)
+        self._vectors[slot] = memories[0]
         if self._averages and chosen:
             earlier, count = self._vectors[chosen.members[-1].slot], chosen.mention_count
-            self._vectors[slot] = (count * earlier + asked[0]) / (count + 1)
+            self._vectors[slot] = (count * earlier + memories[0]) / (count + 1)
         entity = self.cache.add(member, chosen)
         self._unclosed.append((span, entity.id))
         return member, entity, probability
@@ -108,14 +108,14 @@ class Linker:
         return [entity for entity in self.cache.candidates(member) if entity.id not in barred]
 
     def _choose(
-        self, member: Member, asking: Vectors, candidates: Sequence[CachedEntity]
+        self, member: Member, queries: Vectors, candidates: Sequence[CachedEntity]
     ) -> tuple[CachedEntity | None, float]:
         """The entity to join, or None for a new one, and the probability of that choice."""
         if not candidates:
             return None, 1.0
         builder = PairBuilder(self._config)
         builder.add(member.slot, candidates)
-        logits = self._engine.link(asking, self._vectors, builder.build(self._traits)).astype(np.float64)
+        logits = self._engine.link(queries, self._vectors, builder.build(self._traits)).astype(np.float64)
         if member.proper:
             logits += [name_evidence(entity, member) for entity in candidates]
         best = int(logits.argmax())

@@ -11,9 +11,9 @@ from corefcli.config import LinkOptions
 from corefcli.document import Link, Mention, Span, Text
 from corefcli.meic.engine import Encoded, Engine
 from corefcli.meic.linker import Linker
-from corefcli.meic.passages import Passage, Word, cut_passages
-from corefcli.meic.spans import Site, choose_spans, choose_zeros, reading_order, threshold_for
-from corefcli.resolving import UNWATCHED, Resolver, Stage, Watch
+from corefcli.meic.text.passages import Passage, Word, cut_passages
+from corefcli.meic.text.spans import Site, choose_spans, choose_zeros, reading_order, threshold_for
+from corefcli.resolving import UNREPORTED, Progress, Resolver, Stage
 
 T = TypeVar("T")
 
@@ -27,7 +27,7 @@ class MeicResolver(Resolver):
         self.config, self.backend, self.device = engine.config, engine.backend, engine.device
 
     def resolve(
-        self, texts: Iterable[Text], read_ahead: bool = False, watch: Watch = UNWATCHED
+        self, texts: Iterable[Text], read_ahead: bool = False, progress: Progress = UNREPORTED
     ) -> Iterator["Resolution"]:
         begun: deque[Text] = deque()
 
@@ -38,11 +38,11 @@ class MeicResolver(Resolver):
                 yield from cut_passages(text.sentences, self.engine.splitter, config.encoder.window, config.features)
                 yield None
 
-        cut = _timed(watch.stage, "tokenize", passages())
-        encoded = _timed(watch.stage, "encode", self.engine.encode(cut, read_ahead))
+        cut = _timed(progress.stage, "tokenize", passages())
+        encoded = _timed(progress.stage, "encode", self.engine.encode(cut, read_ahead))
         for first in encoded:
             own = iter(lambda: next(encoded), None)
-            yield Resolution(self, () if first is None else chain([first], own), begun.popleft(), watch)
+            yield Resolution(self, () if first is None else chain([first], own), begun.popleft(), progress)
 
 
 def _timed(stage: Stage, name: str, items: Iterator[T]) -> Iterator[T]:
@@ -58,8 +58,8 @@ def _timed(stage: Stage, name: str, items: Iterator[T]) -> Iterator[T]:
 class Resolution:
     """One document's links. The mentions are found, unless the text gives them."""
 
-    def __init__(self, resolver: MeicResolver, encoded: Iterable[Encoded], text: Text, watch: Watch) -> None:
-        self._watch = watch
+    def __init__(self, resolver: MeicResolver, encoded: Iterable[Encoded], text: Text, progress: Progress) -> None:
+        self._progress = progress
         self._engine = resolver.engine
         self._encoded = encoded
         self._text = text
@@ -71,7 +71,7 @@ class Resolution:
         waiting = None if given is None else deque(_in_reading_order(given))
         mentions: list[Mention] = []
         for offset, ready, words, states in self._stretches():
-            with self._watch.stage("extract"):
+            with self._progress.stage("extract"):
                 if waiting is None:
                     mentions = self._extract(offset, ready, words, states, mentions)
                 else:
@@ -79,9 +79,9 @@ class Resolution:
                     while waiting and waiting[0].span.start < offset + ready:
                         mentions.append(waiting.popleft())
             fresh = [mention for mention in mentions if mention.span.start >= offset]
-            with self._watch.stage("cluster"):
+            with self._progress.stage("cluster"):
                 links = self.linker.link(fresh, offset, ready, words, states)
-            self._watch.advance(ready)
+            self._progress.advance(ready)
             yield from links
 
     def _stretches(self) -> Iterator[tuple[int, int, list[Word], np.ndarray]]:

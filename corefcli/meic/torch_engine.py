@@ -7,9 +7,9 @@ import torch
 from torch import Tensor
 
 from corefcli.meic.engine import Embedded, Encoded
-from corefcli.meic.network import Network
-from corefcli.meic.pairs import Pairs
-from corefcli.meic.passages import Passage
+from corefcli.meic.memory.pairs import Pairs
+from corefcli.meic.network.model import Network
+from corefcli.meic.text.passages import Passage
 
 _GPU_BATCH = 16
 
@@ -59,13 +59,13 @@ class TorchEngine:
     def embed(self, states: np.ndarray, dataset: int, sites: np.ndarray) -> Embedded:
         network, types = self.network, self.network.embedder.types
         vectors = network.embedder(network.tensor(states), network.dataset_tensor(dataset), network.tensor(sites))
-        asking, asked = network.clusterer.project(vectors)
-        return Embedded(asking, asked, None if types is None else types(vectors).cpu().numpy())
+        queries, memories = network.clusterer.project(vectors)
+        return Embedded(queries, memories, None if types is None else types(vectors).cpu().numpy())
 
     def table(self, rows: int, like: Tensor) -> Tensor:
         return like.new_zeros(rows, like.shape[1])
 
     @torch.no_grad()
-    def link(self, asking: Tensor, asked: Tensor, pairs: Pairs) -> np.ndarray:
+    def link(self, queries: Tensor, memories: Tensor, pairs: Pairs) -> np.ndarray:
         indices = pairs._replace(row_mention=np.zeros_like(pairs.row_mention))
-        return self.network.clusterer(asking, asked, *map(self.network.tensor, indices)).cpu().numpy()
+        return self.network.clusterer(queries, memories, *map(self.network.tensor, indices)).cpu().numpy()

@@ -1,11 +1,12 @@
 """A picture of memory and cache use along each document."""
 
+import io
 from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
-from corefcli.checkpoint.files import replacing
 from corefcli.errors import CorefError
+from corefcli.files.output import replace_file
 from corefcli.profiling.report import DocumentProfile, Sample
 
 _SUFFIXES = (".png", ".svg", ".pdf")
@@ -43,5 +44,6 @@ def draw(path: Path, lines: Sequence[tuple[DocumentProfile, Sequence[Sample]]]) 
         labels = [f"τ = {own.tau1}/{own.tau2}: " * bool(own.tau1) + own.name[:60] for own, _ in lines]
         for text in panels[0].legend(labels, loc="lower right").get_texts():
             text.set_parse_math(False)
-    with replacing(path) as partial:
-        figure.savefig(partial, format=path.suffix[1:].lower())
+    image = io.BytesIO()
+    figure.savefig(image, format=path.suffix[1:].lower())
+    replace_file(path, image.getvalue())

@@ -1,22 +1,25 @@
 """The profile of resolving one document."""
 
-from collections import Counter
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 
-from corefcli.document import Text
-from corefcli.meic.cache import EntityCache
+from corefcli.chunks import Chunk
+from corefcli.document import Link, Text
+from corefcli.meic.memory.cache import EntityCache
 from corefcli.meic.resolver import Resolution
+from corefcli.pipeline.spooling import SpooledDocument
+from corefcli.pipeline.stages import resolve_documents
+from corefcli.pipeline.tasks import Request
 from corefcli.profiling.meter import MEGABYTE, Meter, cuda_for
 from corefcli.profiling.report import DocumentProfile, Sample, cache_work
-from corefcli.resolving import Resolver, Watch
+from corefcli.resolving import Progress, Resolver
 
 
 def profile_prediction(
-    resolver: Resolver, name: str, text: Text, advance: Callable[[int], object]
+    resolver: Resolver, name: str, document: SpooledDocument, request: Request, advance: Callable[[int], object]
 ) -> tuple[DocumentProfile, list[Sample]]:
     """Mentions and entities are counted as `predict` would write them. There is a sample for each passage."""
     samples: list[Sample] = []
-    sizes: Counter[int] = Counter()
     caches: list[EntityCache] = []
 
     def sample(words: int) -> None:
@@ -25,12 +28,15 @@ def profile_prediction(
         samples.append(Sample(done, meter.process_bytes() / MEGABYTE, len(members), sum(members)))
         advance(words)
 
-    with Meter(resolver.stages, cuda_for(resolver.device)) as meter:
-        for links in resolver.resolve([text], watch=Watch(meter.stage, sample)):
+    def resolve(texts: Iterable[Text]) -> Iterator[Iterable[Link]]:
+        for links in resolver.resolve(texts, progress=Progress(meter.stage, sample)):
             if isinstance(links, Resolution):
                 caches.append(links.linker.cache)
-            sizes.update(link.entity for link in links)
-    written = [size for size in sizes.values() if size > 1 or text.singletons]
+            yield links
+
+    with Meter(resolver.stages, cuda_for(resolver.device)) as meter:
+        (last,) = deque[Chunk](resolve_documents([document], resolve, request), maxlen=1)
+    written = [row.mentions for row in last.table().values()]
     profile = DocumentProfile(
         name=name,
         words=samples[-1].words if samples else 0,

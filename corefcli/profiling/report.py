@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from corefcli.meic.cache import EntityCache
+from corefcli.meic.memory.cache import EntityCache
 from corefcli.profiling.meter import Memory
 
 

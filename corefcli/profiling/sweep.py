@@ -6,11 +6,14 @@ from functools import cache
 from pathlib import Path
 
 from corefcli.config import Backend, LinkOptions
-from corefcli.document import Format
 from corefcli.errors import InputError
-from corefcli.formats import read_documents, read_texts
-from corefcli.formats.conventions import ConventionsOf
-from corefcli.loading import Setup
+from corefcli.files.lines import check_encoding
+from corefcli.formats.reading import inputs_in, is_folder, read_documents
+from corefcli.formats.writing import Namer
+from corefcli.pipeline.inputs import read_spooled
+from corefcli.pipeline.loading import Setup
+from corefcli.pipeline.spooling import SpooledDocument
+from corefcli.pipeline.tasks import Request
 from corefcli.profiling.prediction import profile_prediction
 from corefcli.profiling.report import DocumentProfile, Sample
 
@@ -18,7 +21,7 @@ from corefcli.profiling.report import DocumentProfile, Sample
 @dataclass(frozen=True)
 class Job:
     source: Path
-    format: Format | None
+    format: str | None
     encoding: str
     setup: Setup
     settings: Sequence[LinkOptions]
@@ -33,15 +36,17 @@ class Outcome:
     samples: list[list[Sample]] = field(default_factory=list)  # for each of `documents`, in prediction
 
 
-def sweep_prediction(job: Job, gold_mentions: bool, conventions: ConventionsOf) -> Outcome:
+def sweep_prediction(job: Job, request: Request) -> Outcome:
     outcome = Outcome()
+    check_encoding(job.encoding)
+    files = inputs_in(job.source, job.format) if is_folder(job.source) else [job.source]
     load = cache(job.setup.resolvers)  # once the input has opened
     for options in job.settings:
-        for name, text in read_texts(
-            job.source, format=job.format, encoding=job.encoding, gold_mentions=gold_mentions, conventions=conventions
-        ):
-            resolver = load()(options)
-            profile, samples = profile_prediction(resolver, name, text, job.advance)
+        namer = Namer()
+        items = (item for file in files for item in read_spooled(file, job.format, job.encoding, request))
+        for document in (item for item in items if isinstance(item, SpooledDocument)):
+            resolver, name = load()(options), namer.named(document.first).key
+            profile, samples = profile_prediction(resolver, name, document, request, job.advance)
             outcome.backend, outcome.device = resolver.backend, resolver.device
             outcome.documents.append(profile)
             outcome.samples.append(samples)

@@ -11,7 +11,7 @@ CONLL_METRICS = ("muc", "bcub", "ceafe")
 
 
 @dataclass(frozen=True, slots=True)
-class Score:
+class MetricScore:
     """Recall, precision and F1, in percent."""
 
     # scorer.pl cuts its digits from the fractions, and they cannot be had back from percentages to the last bit.
@@ -30,7 +30,7 @@ class Score:
         return 100 * self.fractions[2]
 
     @classmethod
-    def mean(cls, scores: Sequence["Score"]) -> "Score":
+    def mean(cls, scores: Sequence["MetricScore"]) -> "MetricScore":
         """Each of the three averaged by itself, so F1 is not the harmonic mean of the other two."""
         if not scores:
             return cls()
@@ -40,24 +40,26 @@ class Score:
 
 @dataclass(frozen=True)
 class Scores:
-    metrics: Mapping[str, Score]
+    metrics: Mapping[str, MetricScore]
 
     @property
-    def conll_mean(self) -> Score:
-        return Score.mean([self.metrics[name] for name in CONLL_METRICS])
+    def conll_mean(self) -> MetricScore:
+        return MetricScore.mean([self.metrics[name] for name in CONLL_METRICS])
 
     @property
     def conll(self) -> float:
         """The mean F1 of MUC, B³ and CEAF-φ4, in percent."""
         return self.conll_mean.f1
 
-    def by_name(self) -> dict[str, Score]:
+    def by_name(self) -> dict[str, MetricScore]:
         """The CoNLL mean, then every metric."""
         return {"conll": self.conll_mean, **self.metrics}
 
     @classmethod
     def macro_average(cls, datasets: Sequence["Scores"]) -> "Scores":
-        return cls({name: Score.mean([scores.metrics[name] for scores in datasets]) for name in datasets[0].metrics})
+        return cls(
+            {name: MetricScore.mean([scores.metrics[name] for scores in datasets]) for name in datasets[0].metrics}
+        )
 
 
 class Counts(NamedTuple):
@@ -66,11 +68,11 @@ class Counts(NamedTuple):
     precision_hits: float = 0
     response_total: float = 0
 
-    def score(self) -> Score:
+    def score(self) -> MetricScore:
         recall = self.recall_hits / self.key_total if self.key_total else 0.0
         precision = self.precision_hits / self.response_total if self.response_total else 0.0
         f1 = 2 * precision * recall / (precision + recall) if precision + recall else 0.0
-        return Score((recall, precision, f1))
+        return MetricScore((recall, precision, f1))
 
 
 class Tally(NamedTuple):
@@ -104,7 +106,7 @@ class Tally(NamedTuple):
                 "bcub": self.bcub.score(),
                 "ceafe": self.ceafe.score(),
                 "ceafm": self.ceafm.score(),
-                "blanc": Score.mean(blanc_classes),
+                "blanc": MetricScore.mean(blanc_classes),
                 "lea": self.lea.score(),
                 "mor": self.mor.score(),
                 "zero": self.zero.score(),

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate
 
 from corefcli.document import Document
-from corefcli.formats.display import html
-from corefcli.formats.display.nesting import nest_in_rows
-from corefcli.formats.names import choose_name
-from corefcli.formats.surface import Surface
+from corefcli.language.entities import Describer
+from corefcli.render import html
+from corefcli.render.nesting import nest_in_rows
+from corefcli.render.surface import Surface
 from corefcli.scoring.comparison import Comparison, Overlap, Side
 from corefcli.scoring.counts import Scores
 
@@ -48,6 +48,7 @@ class ComparisonPage:
 class _Column:
     def __init__(self, document: Document, side: Side, overlap: Overlap, first_number: int) -> None:
         self.surface = Surface(document, show_empty_nodes=True)
+        self._describer = Describer(document)
         self.side, self.overlap = side, overlap
         self.numbers = range(first_number, first_number + len(side.chains))
         self.by_size = sorted(range(len(side.chains)), key=lambda entity: -side.sizes[entity])
@@ -80,7 +81,7 @@ class _Column:
         ]
 
     def _entry(self, entity: int, note: str = "", related: Sequence[int] = ()) -> html.Entry:
-        name = choose_name(self.surface.wording(placed.mention) for placed in self.side.chains[entity])
+        name = self._describer.row("", (placed.mention for placed in self.side.chains[entity])).name
         return html.Entry(self.numbers[entity], name, f"{self.side.sizes[entity]:,}{note}", related)
 
 

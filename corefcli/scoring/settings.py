@@ -46,8 +46,8 @@ class Settings:
     singletons: bool | None = None
     zero_match: ZeroMatch | None = None
 
-    def rules_for(self, key_format: Format | None) -> Rules:
-        corefud = key_format is Format.COREFUD
+    def rules_for(self, key_format: str | None) -> Rules:
+        corefud = key_format == Format.COREFUD
         return Rules(
             scorer=Scorer.COREFUD if corefud else Scorer.CONLL,
             match=Match(self.match or (Match.HEAD if corefud else Match.EXACT)),

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import asdict, fields, replace
-from typing import Any
+from dataclasses import asdict, replace
+from typing import Any, TypeVar
+
+import msgspec
 
 from corefcli.checkpoint.folder import locate, read_config
 from corefcli.config import (
@@ -17,12 +19,14 @@ from corefcli.config import (
     flag_of,
 )
 from corefcli.errors import CorefError
-from corefcli.training.corpus import Corpus
-from corefcli.training.recipes import MULTILINGUAL_ENCODERS, recipe_for
-from corefcli.training.survey import adapt
+from corefcli.training.data.corpus import Corpus
+from corefcli.training.data.survey import adapt
+from corefcli.training.recipes import multilingual_encoder, recipe_for
 
 # Only the options that the user gave, by the names of the fields that they set.
 Options = Mapping[str, Any]
+
+S = TypeVar("S", bound=Any)
 
 _MAY_CHANGE = ("epochs", "max_steps", "patience")
 _SHAPE = ("system", "layers", "frozen_layers", "lora_rank", "classifier", "prefix_tokens")
@@ -41,12 +45,15 @@ _FOREIGN = {
 }
 
 
-def _those_of(settings: Any, options: Options) -> dict[str, Any]:
-    return {field.name: options[field.name] for field in fields(settings) if field.name in options}
+def _overridden(settings: S, options: Options) -> S:
+    own = asdict(settings)
+    return msgspec.convert(own | {key: value for key, value in options.items() if key in own}, type(settings))
 
 
 def _check_apply(options: Options, model: SystemConfig, training: TrainingConfig) -> None:
-    known = {"recipe", "language", "init", *vars(model), *vars(model.encoder), *vars(training)} - _FOREIGN[model.system]
+    known = {"recipe", "language", "init", *asdict(model), *asdict(model.encoder), *asdict(training)} - _FOREIGN[
+        model.system
+    ]
     if foreign := options.keys() - known:
         raise CorefError(f"{flag_of(min(foreign))} does not apply to --system {model.system}; leave it out")
 
@@ -64,17 +71,14 @@ def configure(options: Options) -> tuple[SystemConfig, TrainingConfig]:
     if isinstance(model, ModelConfig) and options.get("name", encoder.name) != encoder.name:
         # The recipe's counts of layers were chosen for its own encoder.
         encoder = replace(model.encoder, layers=None, frozen_layers=0 if model.encoder.frozen_layers == 0 else None)
-    encoder = replace(encoder, **_those_of(encoder, options))
-    return replace(model, encoder=encoder, **_those_of(model, options)), replace(
-        training, **_those_of(training, options)
-    )
+    return _overridden(replace(model, encoder=_overridden(encoder, options)), options), _overridden(training, options)
 
 
 def _continuing(model: SystemConfig, options: Options) -> tuple[SystemConfig, TrainingConfig]:
     """The settings of a run that starts from `model`. Its weights fix its shape, and a recipe gives only the rest."""
     _, training = recipe_for(model.system, options.get("recipe", Recipe.DEFAULT))
     _check_apply(options, model, training)
-    fixed = {key: value for key, value in (vars(model.encoder) | vars(model)).items() if key in _SHAPE}
+    fixed = {key: value for key, value in (asdict(model.encoder) | asdict(model)).items() if key in _SHAPE}
     for key in sorted(options.keys() & fixed.keys()):
         if options[key] != fixed[key]:
             raise CorefError(
@@ -85,20 +89,20 @@ def _continuing(model: SystemConfig, options: Options) -> tuple[SystemConfig, Tr
             training, lr=training.lr * _GENTLER, encoder_lr=training.encoder_lr * _GENTLER, head_epochs=0
         )
         model = replace(model, features=FEATURES_VERSION)
-    model = replace(model, encoder=replace(model.encoder, **_those_of(model.encoder, options)))
-    return replace(model, **_those_of(model, options)), replace(training, **_those_of(training, options))
+    model = replace(model, encoder=_overridden(model.encoder, options))
+    return _overridden(model, options), _overridden(training, options)
 
 
 def fit_to_data(model: SystemConfig, datasets: Mapping[str, Corpus], options: Options) -> SystemConfig:
     recipe = options.get("recipe", Recipe.DEFAULT)
-    model = adapt(model, datasets, options.get("language"), longer_spans=recipe is not Recipe.PAPER)
+    model = adapt(model, datasets, options.get("language"), longer_spans=recipe != Recipe.PAPER)
     if (
         options.keys() & {"name", "init"}
         or model.system is System.COREFGEN
         or all(each.language == ENGLISH for each in model.datasets)
     ):
         return model
-    return replace(model, encoder=replace(model.encoder, name=MULTILINGUAL_ENCODERS[recipe]))
+    return replace(model, encoder=replace(model.encoder, name=multilingual_encoder(recipe)))
 
 
 def reconfigure(

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 
 from corefcli.config import System
 from corefcli.errors import CorefError
-from corefcli.training.corpus import Corpus, digest, load_corpus
-from corefcli.training.datasets import load_datasets
+from corefcli.training.data.corpus import Corpus, digest, load_corpus
+from corefcli.training.data.datasets import load_datasets
+from corefcli.training.data.partial import read_partial
+from corefcli.training.loop.workspace import CHECKPOINT
 from corefcli.training.options import Options, configure, fit_to_data, reconfigure
-from corefcli.training.partial import read_partial
-from corefcli.training.workspace import CHECKPOINT
 
 if TYPE_CHECKING:
-    from corefcli.training.state import Checkpoint, RunState
+    from corefcli.training.loop.state import Checkpoint, RunState
 
 logger = logging.getLogger(__name__)
 
@@ -26,7 +26,7 @@ def plan_run(
     """PyTorch is imported as late as can be, so that a fault in the data is told at once."""
     checkpoint = None
     if resuming:
-        from corefcli.training.state import Checkpoint
+        from corefcli.training.loop.state import Checkpoint
 
         checkpoint = Checkpoint.read(out / CHECKPOINT)
         before = checkpoint.state.training
@@ -48,7 +48,7 @@ def plan_run(
         documents = [document for path in partial for document in read_partial(path, encoding)]
         corpora[-1] = replace(corpora[-1], partial=documents)
 
-    from corefcli.training.state import RunState
+    from corefcli.training.loop.state import RunState
 
     if checkpoint:
         return corpora, replace(checkpoint.state, model=model, training=training), checkpoint

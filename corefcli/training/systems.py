@@ -1,20 +1,25 @@
 """From a model's settings and its data to the trainer of its system."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from random import Random
+from typing import Any
 
 import torch
 
-from corefcli.config import Conventions, GeneratorConfig, ModelConfig, SystemConfig, TrainingConfig
-from corefcli.corefgen.examples import cut_pieces, sample_examples
+from corefcli.config import Conventions, LinkOptions, ModelConfig, SystemConfig, TrainingConfig
+from corefcli.corefgen.corruptions import keep
+from corefcli.corefgen.examples import cut_pieces, make_example, sample_examples
 from corefcli.corefgen.generator import Generator
-from corefcli.meic.network import Network
-from corefcli.training.corefgen_trainer import GeneratorTrainer
-from corefcli.training.corpus import Corpus
-from corefcli.training.evaluation import DevSet
-from corefcli.training.examples import build_examples, build_partial_examples, report_skipped
-from corefcli.training.meic_trainer import MeicTrainer
-from corefcli.training.trainer import Trainer
+from corefcli.document import Document
+from corefcli.meic.network.model import Network
+from corefcli.training.data.corpus import Corpus
+from corefcli.training.data.examples import build_examples, build_partial_examples, report_skipped
+from corefcli.training.loop.corefgen_trainer import GeneratorTrainer
+from corefcli.training.loop.evaluation import DevSet
+from corefcli.training.loop.meic_trainer import MeicTrainer
+from corefcli.training.loop.trainer import Trainer
 
 
 def conventions_of(model: SystemConfig, corpora: Sequence[Corpus]) -> Sequence[Conventions]:
@@ -22,14 +27,29 @@ def conventions_of(model: SystemConfig, corpora: Sequence[Corpus]) -> Sequence[C
     return model.datasets[-len(corpora) :] or [Conventions(singletons=model.singletons)]
 
 
+def network_class(model: SystemConfig) -> Callable[[Any], Network | Generator]:
+    return Network if isinstance(model, ModelConfig) else Generator
+
+
 def new_trainer(
     model: SystemConfig, corpora: Sequence[Corpus], training: TrainingConfig, device: torch.device
 ) -> Trainer:
     torch.manual_seed(training.seed)
-    if isinstance(model, ModelConfig):
-        return _meic(Network(model).to(device), corpora, training)
-    assert isinstance(model, GeneratorConfig)
-    return _corefgen(Generator(model).to(device), corpora, training)
+    network = network_class(model)(model).to(device)
+    return _meic(network, corpora, training) if isinstance(network, Network) else _corefgen(network, corpora, training)
+
+
+def document_trainer(
+    network: Network | Generator, options: LinkOptions, document: Document, training: TrainingConfig
+) -> Trainer:
+    """A trainer whose one step goes through all of one document. CorefGen gets a clean example for each window."""
+    if isinstance(network, Network):
+        config = network.config = options.applied_to(network.config)
+        examples = build_examples([document], network.encoder.splitter, config, training.segment_words)
+        return MeicTrainer(network, [examples], replace(training, accumulation=len(examples)))
+    pieces = cut_pieces([document], network.vocabulary.size, options.applied_to(network.config), Counter())
+    clean = list(filter(None, (make_example(piece, len(piece.window.lines), keep, Random()) for piece in pieces)))
+    return GeneratorTrainer(network, [clean], replace(training, accumulation=len(clean)))
 
 
 def _meic(network: Network, corpora: Sequence[Corpus], training: TrainingConfig) -> MeicTrainer:

@@ -16,7 +16,7 @@ from corefcli.checkpoint.folder import WEIGHTS
 from corefcli.config import Device
 from corefcli.document import Link, Text
 from corefcli.errors import CorefError, ModelError, first_line
-from corefcli.loading import Setup
+from corefcli.pipeline.loading import Setup
 from corefcli.resolving import Resolver
 from corefcli.workers.ordering import Pool, links_of
 

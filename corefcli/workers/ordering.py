@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from corefcli.document import Link, Text
-from corefcli.resolving import Resolver, Watch
+from corefcli.resolving import Progress, Resolver
 
 _WAITING_PER_WORKER = 4  # so that one long document does not leave the others idle at once
 
@@ -15,7 +15,7 @@ class Pool(NamedTuple):
     size: Callable[[], int]  # a cluster may grow
 
 
-def resolve_in_order(pool: Pool, texts: Iterable[Text], watch: Watch) -> Iterator[list[Link]]:
+def resolve_in_order(pool: Pool, texts: Iterable[Text], progress: Progress) -> Iterator[list[Link]]:
     """The documents that are out are held whole."""
     out: deque[tuple[Callable[[], list[Link]], int]] = deque()
 
@@ -23,7 +23,7 @@ def resolve_in_order(pool: Pool, texts: Iterable[Text], watch: Watch) -> Iterato
         while len(out) > keep:
             wait, words = out.popleft()
             links = wait()
-            watch.advance(words)
+            progress.advance(words)
             yield links
 
     for text in texts:

@@ -20,7 +20,7 @@ from tqdm import tqdm
 from corefcli.document import Link, Text
 from corefcli.errors import CorefError
 from corefcli.fastpath.engine import usable_cores
-from corefcli.loading import Setup
+from corefcli.pipeline.loading import Setup
 from corefcli.workers.ordering import Pool, links_of
 
 logger = logging.getLogger(__name__)

@@ -49,7 +49,7 @@ DAMAGE = {
     "no format_version": settings(lambda content: content.pop("format_version")),
     "unknown setting model.colour": settings(lambda content: content.update(colour=1)),
     "missing setting model.encoder.window": settings(lambda content: content["encoder"].pop("window")),
-    "model.width cannot be 'wide'": settings(lambda content: content.update(width="wide")),
+    "got `str` - at `model.width`": settings(lambda content: content.update(width="wide")),
     f"{WEIGHT} is missing": tensors(lambda content: content.pop(WEIGHT)),
     "extra is not part": tensors(lambda content: content.update(extra=content[WEIGHT].clone())),
     "has shape [3]": tensors(lambda content: content.update({WEIGHT: content[WEIGHT][:3]})),

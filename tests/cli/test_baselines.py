@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.comparisons import plan
 from benchmarks.comparisons.__main__ import main as compare
-from corefcli.formats import read_documents
+from corefcli.formats.reading import read_documents
 from tests.tiny import clusters
 
 

@@ -103,7 +103,7 @@ def test_a_fault_is_one_line_and_replaces_nothing(cli, tmp_path, text, place):
     if text:
         (tmp_path / "in").write_text(text)
     (tmp_path / "out").write_text("old")
-    result = cli("convert", tmp_path / "in", tmp_path / "out")
+    result = cli("convert", tmp_path / "in", tmp_path / "out", "--overwrite")
     assert (result.status, result.err.count("\n"), (tmp_path / "out").read_text()) == (1, 1, "old")
     assert result.err.startswith(f"error: {tmp_path}/{place}")
 

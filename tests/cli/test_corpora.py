@@ -13,8 +13,7 @@ import psutil
 import pytest
 
 from corefcli.errors import CorefError
-from corefcli.formats import annotate, texts
-from tests.formats.support import conll, fake_resolve
+from tests.formats.support import annotate, conll, fake_resolve
 
 
 @pytest.fixture
@@ -49,7 +48,7 @@ def test_a_fault_anywhere_in_a_file_costs_only_that_file(corpus, tmp_path, monke
     def resolve(given):
         return iter([list(links) for links in fake_resolve(given)]) if read_ahead else fake_resolve(given)
 
-    monkeypatch.setattr(texts, "CHUNK_WORDS", 2)
+    monkeypatch.setattr("corefcli.pipeline.inputs.CHUNK_WORDS", 2)
     annotate(corpus, tmp_path / "expected", resolve)
     (corpus / "b.conll").write_bytes(conll(*["-", "-", None] * good_sentences).encode()[:-14] + b"#begin document\n")
     (corpus / "dangling.conll").symlink_to("nowhere")
@@ -72,7 +71,7 @@ def test_resume_does_the_files_that_are_missing_or_out_of_date(cli, corpus, mode
         (out / name).write_text("kept")
     os.utime(out / "z.conll", (0, 0))
     (corpus / "b.conll").write_bytes(stories.read_bytes())
-    result = cli(*command, "--resume")
+    result = cli(*command, "--resume", "--overwrite")
     assert (result.status, result.err) == (0, "2 of 4 files are finished, and are skipped.\n")
     assert contents(out) == {"a.conll": b"kept", "b.conll": done, "inner/c.conll": done, "z.conll": done}
 

@@ -104,7 +104,7 @@ def test_a_fault_is_one_line_and_the_output_is_untouched(predict, stories, tmp_p
     (tmp_path / "in.conll").write_bytes(stories.read_bytes())
     (tmp_path / "broken.conll").write_text("#begin document (a); part 0\na 0 0 Tom (0\n\n#end document\n")
     (tmp_path / "out.conll").write_text("earlier")
-    result = predict(arguments[0], "out.conll", *arguments[1:])
+    result = predict(arguments[0], "out.conll", "--overwrite", *arguments[1:])
     (line,) = result.err.splitlines()
     assert result.status == 1
     assert cause in line

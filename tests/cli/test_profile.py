@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from corefcli.formats import read_documents
+from corefcli.formats.reading import read_documents
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from corefcli.cli.app import run
-from corefcli.formats import read_documents
+from corefcli.formats.reading import read_documents
 from tests.formats.support import blinded, validator_errors
 from tests.tiny import make_encoder
 

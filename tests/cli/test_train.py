@@ -4,6 +4,7 @@ import shlex
 import subprocess
 import sys
 from collections import defaultdict
+from dataclasses import asdict
 from itertools import count
 from pathlib import Path
 from types import SimpleNamespace
@@ -13,8 +14,8 @@ import torch
 from safetensors.torch import load_file
 
 from corefcli.config import Loss, Optimizer, Recipe
-from corefcli.formats import read_documents
-from corefcli.training import meic_trainer, run
+from corefcli.formats.reading import read_documents
+from corefcli.training.loop import meic_trainer, run
 from corefcli.training.options import configure
 from tests.tiny import clusters
 
@@ -160,6 +161,6 @@ def test_the_paper_recipe_has_the_published_settings_and_each_can_be_overridden(
     assert (model.pair_width, model.loss, model.recall, model.encoder.lora_rank) == (0, Loss.SIGMOID, False, 0)
     published = {"optimizer": Optimizer.ADAFACTOR, "encoder_lr": 2e-5, "lr": 3e-4, "accumulation": 4}
     published |= {"clip": 1.0, "warmup": 0.1, "patience": 30}
-    assert published.items() <= vars(training).items()
+    assert published.items() <= asdict(training).items()
     others = {key: Optimizer.ADAMW if key == "optimizer" else 2 * value for key, value in published.items()}
-    assert others.items() <= vars(configure({"recipe": Recipe.PAPER, **others})[1]).items()
+    assert others.items() <= asdict(configure({"recipe": Recipe.PAPER, **others})[1]).items()

@@ -11,7 +11,7 @@ from corefcli.corefgen import corruptions
 from corefcli.corefgen.examples import cut_pieces, sample_examples
 from corefcli.corefgen.markup import mark, unmark
 from corefcli.document import Span
-from corefcli.formats import read_documents
+from corefcli.formats.reading import read_documents
 from tests.corefgen.support import annotated, partition
 from tests.tiny import document_of
 

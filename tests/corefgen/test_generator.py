@@ -7,7 +7,7 @@ from corefcli.cli.app import run
 from corefcli.config import GeneratorConfig, PretrainedConfig
 from corefcli.corefgen import decoding
 from corefcli.corefgen.generator import Generator
-from corefcli.formats import read_documents
+from corefcli.formats.reading import read_documents
 from tests.tiny import clusters, make_generator
 
 NOTE = {

@@ -11,9 +11,9 @@ from corefcli.checkpoint.folder import WEIGHTS, read_config
 from corefcli.config import Backend, Device
 from corefcli.document import Text
 from corefcli.fastpath import export, store
-from corefcli.formats import read_documents
-from corefcli.loading import load_engine
+from corefcli.formats.reading import read_documents
 from corefcli.meic.resolver import MeicResolver
+from corefcli.pipeline.loading import load_engine
 from tests.tiny import SHAPE, make_encoder
 
 

@@ -3,7 +3,14 @@ import sys
 from pathlib import Path
 
 from corefcli.document import Entity, Format, Link, Mention, Span
-from corefcli.formats import read_documents
+from corefcli.formats.reading import inputs_in, read_documents
+from corefcli.formats.writing import Namer
+from corefcli.pipeline.conventions import default_conventions
+from corefcli.pipeline.files import convert_files, predict_files
+from corefcli.pipeline.inputs import read_spooled
+from corefcli.pipeline.outputs import FileOptions
+from corefcli.pipeline.spooling import SpooledDocument
+from corefcli.pipeline.tasks import Request, plan_task
 
 FORMATS = [Format.CONLL2012, Format.COREFUD, Format.JSONLINES]
 SAMPLES = [
@@ -79,3 +86,20 @@ def fake_links(text):
 
 def fake_resolve(texts):
     return map(fake_links, texts)
+
+
+def annotate(source, target, resolve, conventions=default_conventions, gold_mentions=False, **options):
+    predict_files(source, target, resolve, Request(conventions, gold_mentions), FileOptions(**options))
+
+
+def transform(source, target, **options):
+    convert_files(source, target, FileOptions(**options))
+
+
+def read_texts(path, format=None, encoding="utf-8", conventions=default_conventions):
+    """Each document's key, and what a resolver would see of it."""
+    request, namer = Request(conventions), Namer()
+    for file in inputs_in(path, format) if path.is_dir() else [path]:
+        for item in read_spooled(file, format, encoding, request):
+            if isinstance(item, SpooledDocument):
+                yield namer.named(item.first).key, plan_task(item, request).text

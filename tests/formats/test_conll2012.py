@@ -2,7 +2,7 @@ import pytest
 
 from corefcli.document import Document, Format, Sentence
 from corefcli.errors import InputError
-from corefcli.formats import write_documents
+from corefcli.formats.writing import write_documents
 from tests.formats.support import conll, entity, read, spans
 
 WALK = [[(0, 1), (2, 3), (13, 14)], [(2, 5), (7, 8)], [(9, 11)]]

@@ -6,7 +6,7 @@ import pytest
 
 from corefcli.document import Document, EmptyNode, Mention, Sentence, Span
 from corefcli.errors import InputError
-from corefcli.formats import write_documents
+from corefcli.formats.writing import write_documents
 from tests.formats.support import conllu, entity, read, spans, validator_errors
 
 
@@ -152,7 +152,8 @@ def test_a_document_with_no_source_keeps_its_zeros_gaps_and_heads(samples, tmp_p
 def test_udapi_is_loaded_late_and_leaves_no_trace(samples):
     program = f"""
 import gc, logging, os, pathlib, sys
-from corefcli.formats import read_documents, write_documents
+from corefcli.formats.reading import read_documents
+from corefcli.formats.writing import write_documents
 from corefcli.document import *
 documents = list(read_documents(pathlib.Path({str(samples / "groups.conllu")!r})))
 before = "udapi" in sys.modules

@@ -4,7 +4,8 @@ import logging
 import pytest
 import udapi
 
-from corefcli.formats import find_files, write_documents
+from corefcli.formats.folders import find_files
+from corefcli.formats.writing import write_documents
 from tests.formats.support import FORMATS, read, spans
 
 CORPORA = ["litbank", "gum", "es_ancora", "ru_rucor", "cs_pdtc", "en_parcorfull", "openboek", "ontogum", "fr_democrat"]
@@ -31,7 +32,9 @@ def test_real_files_copy_exactly_and_survive_other_formats(shared, tmp_path, cap
         write_documents(documents, tmp_path / "there", format=format)
         write_documents(read(tmp_path / "there"), tmp_path / "back", format=own)
         same = [sorted(spans(item)) for item in read(tmp_path / "back")] == [sorted(spans(item)) for item in documents]
-        assert same or any(loss in caplog.text for loss in ("empty nodes", "discontinuous", "mentions that", "across"))
+        assert same or any(
+            omission in caplog.text for omission in ("empty nodes", "discontinuous", "mentions that", "across")
+        )
 
 
 @pytest.mark.parametrize("corpus", ["es_ancora", "ru_rucor", "cs_pdtc"])

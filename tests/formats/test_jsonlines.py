@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from corefcli.errors import InputError
-from corefcli.formats import write_documents
+from corefcli.files.spool import Spool
 from corefcli.formats.jsonlines.record import BadRecord, Record
-from corefcli.formats.spool import Spool
+from corefcli.formats.writing import write_documents
 from tests.formats.support import entity, read, spans
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from corefcli.document import Document, Sentence
 from corefcli.errors import CorefError
-from corefcli.formats import write_documents
+from corefcli.formats.writing import write_documents
 from tests.formats.support import FORMATS, SAMPLES, entity, read, spans, validator_errors
 
 PLAIN_WORDS = st.sampled_from(

@@ -8,8 +8,10 @@ import pytest
 
 from corefcli.document import Format
 from corefcli.errors import CorefError, InputError
-from corefcli.formats import find_files, read_documents, write_documents
-from corefcli.formats.lines import MAX_LINE_CHARACTERS
+from corefcli.files.lines import MAX_LINE_CHARACTERS
+from corefcli.formats.folders import find_files
+from corefcli.formats.reading import read_documents
+from corefcli.formats.writing import write_documents
 from tests.formats.support import FORMATS, SAMPLES, conll, conllu, content, read
 
 EDITS = {

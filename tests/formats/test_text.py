@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from corefcli.document import Format
 from corefcli.errors import CorefError, InputError
-from corefcli.formats import annotate, read_texts, write_documents
 from corefcli.formats.text.boundaries import MAX_WORDS
-from tests.formats.support import conll, conllu, fake_resolve, read, validator_errors
+from corefcli.formats.writing import write_documents
+from tests.formats.support import annotate, conll, conllu, fake_resolve, read, read_texts, validator_errors
 
 # fmt: off
 SCRAPS = [
@@ -33,7 +33,7 @@ def sentences(path, **options):
 
 
 def predicted(path, **options):
-    annotate(path, path.with_name("out"), fake_resolve, **options)
+    annotate(path, path.with_name("out"), fake_resolve, overwrite=True, **options)
     return json.loads(path.with_name("out").read_bytes())
 
 
@@ -97,9 +97,9 @@ def test_the_result_does_not_depend_on_how_the_text_is_cut(folder, text):
     (folder / "in").write_bytes(text.encode())
     whole = predicted(folder / "in", source_format=Format.TEXT)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("corefcli.formats.lines.FRAGMENT_CHARACTERS", 3)
+        patch.setattr("corefcli.files.lines.FRAGMENT_CHARACTERS", 3)
         patch.setattr("corefcli.formats.text.words.BLOCK_CHARACTERS", 1)
-        patch.setattr("corefcli.formats.texts.CHUNK_WORDS", 1)
+        patch.setattr("corefcli.pipeline.inputs.CHUNK_WORDS", 1)
         assert predicted(folder / "in", source_format=Format.TEXT) == whole
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from corefcli.document import Document, Format, Sentence
 from corefcli.errors import CorefError
-from corefcli.formats import write_documents
+from corefcli.formats.writing import write_documents
 from tests.formats.support import SAMPLES, entity, read, spans, validator_errors
 
 HELLO = [Document("d", (Sentence(("“", "Hi")),), (entity((1, 2)),))]
@@ -48,7 +48,8 @@ def test_losses_from_corefud_are_counted_in_one_warning(samples, tmp_path, caplo
     ]
     assert caplog.messages == [
         "left out what the output format cannot hold: zero mentions (1), parts of discontinuous mentions (1), "
-        "bridging links (1), split antecedents (2), mention heads (3), entity types (7), "
+        "bridging links (1), split antecedents (2), mention heads (3), "
+        f"{'entity types (7), ' * (format == Format.CONLL2012)}"
         "mentions' other attributes (1), empty nodes (2), multiword tokens (2), words' other columns (22)"
     ]
 

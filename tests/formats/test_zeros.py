@@ -6,13 +6,12 @@ from hypothesis import strategies as st
 
 from corefcli.config import Conventions
 from corefcli.document import Format, Link, Mention, Pronoun, Span
-from corefcli.formats import annotate, read_texts
 from corefcli.formats.corefud.heads import with_heads
 from corefcli.formats.corefud.tags import find_pronouns
 from corefcli.formats.zeros import insert_empty_nodes, remove_empty_nodes
 from corefcli.scoring import score_documents
-from tests.formats.support import blinded, read, validator_errors
-from tests.formats.test_annotating import read_ahead, shrink
+from tests.formats.support import annotate, blinded, read, read_texts, validator_errors
+from tests.pipeline.test_files import read_ahead, shrink
 
 SPANISH = Conventions("es_cuentos", "es", zeros=True, abbreviations=("sr",))
 
@@ -34,7 +33,7 @@ def everywhere(texts):
 
 
 def predict(source, target, resolve=everywhere, conventions=SPANISH):
-    annotate(source, target, resolve, conventions=lambda _: conventions)
+    annotate(source, target, resolve, conventions=lambda *_: conventions)
     return target
 
 
@@ -83,7 +82,7 @@ def test_a_document_with_an_empty_node_anywhere_gets_no_more(cuentos, tmp_path, 
 def test_tags_survive_the_wait_on_disk(cuentos, saved, monkeypatch):
     shrink(monkeypatch, 1)
     path = saved(blinded(cuentos.read_text()))
-    waited = [s.pronouns for _, text in read_texts(path, conventions=lambda _: SPANISH) for s in text.sentences]
+    waited = [s.pronouns for _, text in read_texts(path, conventions=lambda *_: SPANISH) for s in text.sentences]
     assert waited == [sentence.pronouns for document in read(path) for sentence in document.sentences]
     assert waited[1] == {0: Pronoun.MASCULINE}
 
@@ -104,7 +103,7 @@ def test_plain_text_gets_zeros_in_corefud_and_a_warning_elsewhere(saved, tmp_pat
 
 @pytest.mark.parametrize(("language", "expected"), [("en", ("I", "can", "not")), ("es", ("I", "cannot"))])
 def test_english_rules_split_only_english(saved, language, expected):
-    texts = read_texts(saved("I cannot"), format=Format.TEXT, conventions=lambda _: Conventions(language=language))
+    texts = read_texts(saved("I cannot"), format=Format.TEXT, conventions=lambda *_: Conventions(language=language))
     assert [sentence.words for _, text in texts for sentence in text.sentences] == [expected]
 
 

@@ -4,12 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from corefcli.config import EncoderConfig, ModelConfig
-from corefcli.meic.archive import Archive
-from corefcli.meic.cache import EntityCache
-from corefcli.meic.entity import CachedEntity, Member
-from corefcli.meic.eviction import AT_PREDICTION, dual_cache, least_recently_used, saes_inference, saes_training
-from corefcli.meic.history import replay
-from corefcli.meic.traits import Traits
+from corefcli.meic.learning.history import replay
+from corefcli.meic.memory.archive import Archive
+from corefcli.meic.memory.cache import EntityCache
+from corefcli.meic.memory.entity import CachedEntity, Member
+from corefcli.meic.memory.eviction import AT_PREDICTION, dual_cache, least_recently_used, saes_inference, saes_training
+from corefcli.meic.memory.traits import Traits
 
 
 def follow(cache, labels):
@@ -86,7 +86,7 @@ def test_in_training_an_evicted_entity_opens_anew():
 
 def test_chunks_hold_the_same_rows_whatever_their_size():
     labels = "abacbddaecab"
-    whole, small = (replayed(labels, EntityCache(3, 2, saes_training), chunk_pairs=size) for size in (1000, 5))
+    whole, small = (replayed(labels, EntityCache(3, 2, saes_training), batch_pairs=size) for size in (1000, 5))
     assert len(whole) == 1 < len(small)
     assert np.array_equal(whole[0].correct, np.concatenate([chunk.correct for chunk in small]))
     assert np.array_equal(whole[0].pairs.features, np.concatenate([chunk.pairs.features for chunk in small]))

@@ -3,8 +3,8 @@
 import pytest
 
 from benchmarks.ceilings import ceiling
-from corefcli.formats import read_documents
-from corefcli.training.litbank import fold_0_role
+from corefcli.formats.reading import read_documents
+from corefcli.training.data.litbank import fold_0_role
 
 POLICIES = ("lru", "dual", "saes-inference", "saes")
 CEILINGS = {

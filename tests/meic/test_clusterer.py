@@ -4,12 +4,12 @@ import pytest
 import torch
 
 from corefcli.config import EncoderConfig, Loss, ModelConfig
-from corefcli.meic.clusterer import Clusterer
-from corefcli.meic.dialogue import Role
-from corefcli.meic.objective import backpropagate_links, gold_history, link_loss
-from corefcli.meic.padded import padded_logits
-from corefcli.meic.passages import Word
-from corefcli.meic.spans import Site
+from corefcli.meic.learning.objective import backpropagate_links, gold_history, link_loss
+from corefcli.meic.network.clusterer import Clusterer
+from corefcli.meic.network.padded import padded_logits
+from corefcli.meic.text.dialogue import Role
+from corefcli.meic.text.passages import Word
+from corefcli.meic.text.spans import Site
 
 
 def set_up(seed, pair_width):
@@ -54,11 +54,11 @@ def test_a_mention_placed_alone_gets_the_padded_forms_logits(pair_width):
     clusterer, mentions, chunks = set_up(0, pair_width)
     row_mention, pair_row, pair_member, features = map(torch.from_numpy, chunks[-1].pairs)
     padded = padded_logits(clusterer, mentions, row_mention, pair_row, pair_member, features)
-    asking, asked = clusterer.project(mentions)
+    queries, memories = clusterer.project(mentions)
     rows = int((row_mention == row_mention[0]).sum())
     own = pair_row < rows
     pairs = torch.zeros(rows, dtype=torch.int64), pair_row[own], pair_member[own], features[own]
-    torch.testing.assert_close(clusterer(asking[row_mention[:1]], asked, *pairs), padded[:rows])
+    torch.testing.assert_close(clusterer(queries[row_mention[:1]], memories, *pairs), padded[:rows])
 
 
 def test_the_softmax_loss_is_cross_entropy_with_a_zero_for_new():

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from corefcli.config import ENGLISH_PRONOUNS
-from corefcli.meic.condense import CONDENSERS, condense, condense_at_random, group, sample_groups
-from corefcli.meic.entity import Member
+from corefcli.meic.memory.condense import CONDENSERS, condense, condense_at_random, group, sample_groups
+from corefcli.meic.memory.entity import Member
 
 
 def members(*texts):

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corefcli.meic.dialogue import Role, arrange
-from corefcli.meic.passages import cut_passages
-from corefcli.meic.pieces import PieceSplitter
-from corefcli.meic.spans import Site
+from corefcli.meic.text.dialogue import Role, arrange
+from corefcli.meic.text.passages import cut_passages
+from corefcli.meic.text.pieces import PieceSplitter
+from corefcli.meic.text.spans import Site
 from tests.tiny import document_of, make_tokenizer
 
 SPLITTER = PieceSplitter(make_tokenizer())

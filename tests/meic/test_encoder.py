@@ -3,11 +3,11 @@ import torch
 
 from corefcli.config import EncoderConfig, ModelConfig, TrainingConfig
 from corefcli.errors import CorefError
-from corefcli.formats import read_documents
-from corefcli.meic.network import Network
+from corefcli.formats.reading import read_documents
+from corefcli.meic.network.model import Network
 from corefcli.neural.adapters import merge_adapters
-from corefcli.training.examples import build_examples
-from corefcli.training.meic_trainer import MeicTrainer
+from corefcli.training.data.examples import build_examples
+from corefcli.training.loop.meic_trainer import MeicTrainer
 from tests.tiny import SHAPE, make_encoder
 
 FOUR = {**SHAPE, "num_hidden_layers": 4}

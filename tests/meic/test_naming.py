@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 
 from corefcli.config import LinkOptions, Recipe, System
-from corefcli.document import Mention, Span, is_proper_name
-from corefcli.meic.entity import CachedEntity, Member
+from corefcli.document import Mention, Span
+from corefcli.language.names import is_proper_name
 from corefcli.meic.linker import Linker
-from corefcli.meic.naming import KEPT_NAMES, count_name, name_evidence
-from corefcli.meic.passages import Word
+from corefcli.meic.memory.entity import CachedEntity, Member
+from corefcli.meic.memory.naming import KEPT_NAMES, count_name, name_evidence
+from corefcli.meic.text.passages import Word
 from corefcli.training.recipes import recipe_for
 
 
@@ -29,7 +30,7 @@ def entities(texts, logit, **options):
         config=recipe_for(System.MEIC_DT, Recipe.DEFAULT)[0],
         embed=lambda states, dataset, sites: (states, states, None),
         table=lambda rows, like: np.zeros((rows, 1)),
-        link=lambda asking, asked, pairs: np.full(len(pairs.row_mention), logit),
+        link=lambda queries, memories, pairs: np.full(len(pairs.row_mention), logit),
     )
     words = [Word(text, step, 1, False, 0, 0) for step, text in enumerate(texts.split())]
     mentions = [Mention((Span(step, step + 1),)) for step in range(len(words))]

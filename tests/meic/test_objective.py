@@ -8,10 +8,10 @@ import torch
 
 from corefcli.config import Classifier, TrainingConfig
 from corefcli.document import Entity, Mention, Span, Text
-from corefcli.meic.objective import learn_links
+from corefcli.meic.learning.objective import learn_links
 from corefcli.meic.resolver import MeicResolver
 from corefcli.meic.torch_engine import TorchEngine
-from corefcli.training.examples import build_examples
+from corefcli.training.data.examples import build_examples
 from tests.tiny import document_of, make_network
 
 

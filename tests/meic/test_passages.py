@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from corefcli.document import Sentence
-from corefcli.meic.passages import cut_passages
-from corefcli.meic.pieces import PieceSplitter
-from corefcli.meic.quotes import QuoteTracker
+from corefcli.meic.text.passages import cut_passages
+from corefcli.meic.text.pieces import PieceSplitter
+from corefcli.meic.text.quotes import QuoteTracker
 from tests.tiny import document_of, make_tokenizer
 
 SPLITTER = PieceSplitter(make_tokenizer())

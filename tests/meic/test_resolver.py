@@ -8,11 +8,14 @@ import pytest
 
 from corefcli.config import LinkOptions, Loss
 from corefcli.document import Mention, Sentence, Span, Text
-from corefcli.formats import read_documents
-from corefcli.meic.passages import Word, cut_passages
+from corefcli.formats.reading import read_documents
 from corefcli.meic.resolver import MeicResolver
-from corefcli.meic.spans import choose_spans
+from corefcli.meic.text.passages import Word, cut_passages
+from corefcli.meic.text.spans import choose_spans
 from corefcli.meic.torch_engine import TorchEngine
+from corefcli.pipeline.conventions import conventions_for
+from corefcli.pipeline.stages import resolve_document
+from corefcli.pipeline.tasks import Request
 from tests.tiny import clusters, document_of, make_network, make_talkative
 
 
@@ -121,16 +124,15 @@ def test_the_threshold_trades_links_for_entities(encoder, loss):
 
 
 def test_singletons_follow_the_model(encoder, stories):
-    document = next(read_documents(stories))
-    kept, dropped = (
-        clusters(
-            MeicResolver(
-                TorchEngine(make_talkative(make_network(encoder, singletons=value))), LinkOptions(threshold=1)
-            ).annotate(document)
+    def resolved(singletons):
+        resolver = MeicResolver(
+            TorchEngine(make_talkative(make_network(encoder, singletons=singletons))), LinkOptions(threshold=1)
         )
-        for value in (True, False)
-    )
-    assert kept and not dropped
+        return resolve_document(
+            next(read_documents(stories)), resolver.resolve, Request(conventions_for(resolver.config))
+        )
+
+    assert clusters(resolved(True)) and not clusters(resolved(False))
 
 
 def test_of_two_crossing_spans_the_likelier_stays_and_nested_ones_both():

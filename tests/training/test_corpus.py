@@ -3,10 +3,10 @@ import pytest
 from corefcli.config import EncoderConfig, ModelConfig
 from corefcli.document import Document, Entity, Mention, Sentence, Span
 from corefcli.errors import CorefError
-from corefcli.meic.pieces import PieceSplitter
-from corefcli.training.corpus import load_corpus
-from corefcli.training.examples import build_examples
-from corefcli.training.survey import marks_singletons
+from corefcli.meic.text.pieces import PieceSplitter
+from corefcli.training.data.corpus import load_corpus
+from corefcli.training.data.examples import build_examples
+from corefcli.training.data.survey import marks_singletons
 from tests.tiny import make_tokenizer
 
 

@@ -1,5 +1,6 @@
 import shutil
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -8,11 +9,11 @@ from hypothesis import strategies as st
 from corefcli.config import ENGLISH_PRONOUNS, Conventions, Recipe, System
 from corefcli.document import Entity, Mention, Span
 from corefcli.errors import CorefError
-from corefcli.training.corpus import Corpus
-from corefcli.training.datasets import load_datasets
+from corefcli.training.data.corpus import Corpus
+from corefcli.training.data.datasets import load_datasets
+from corefcli.training.data.sampling import epoch_counts, epoch_order
 from corefcli.training.options import configure, fit_to_data
 from corefcli.training.recipes import recipe_for
-from corefcli.training.sampling import epoch_counts, epoch_order
 from tests.tiny import document_of
 from tests.training.test_corpus import names, write
 
@@ -49,7 +50,7 @@ def test_dev_files_go_to_their_dataset_by_name(tmp_path):
 def test_english_keeps_the_recipe(stories):
     model = fitted(stories)
     assert model.datasets == (Conventions("stories"),)
-    assert model == type(model)(**{**vars(recipe_for(System.MEIC_DT, Recipe.DEFAULT)[0]), "datasets": model.datasets})
+    assert model == replace(recipe_for(System.MEIC_DT, Recipe.DEFAULT)[0], datasets=model.datasets)
 
 
 def test_another_language_gets_a_multilingual_encoder_and_its_own_lists(cuentos, tmp_path):

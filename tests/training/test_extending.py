@@ -10,11 +10,11 @@ from safetensors.torch import load_file
 from corefcli.checkpoint.folder import read_config
 from corefcli.document import Document, Entity, Mention, Quotation, Sentence, Span
 from corefcli.errors import InputError
-from corefcli.meic.spans import Site
-from corefcli.training.datasets import load_datasets
-from corefcli.training.examples import build_examples, build_partial_examples
-from corefcli.training.labels import with_turn_labels
-from corefcli.training.partial import read_partial
+from corefcli.meic.text.spans import Site
+from corefcli.training.data.datasets import load_datasets
+from corefcli.training.data.examples import build_examples, build_partial_examples
+from corefcli.training.data.labels import with_turn_labels
+from corefcli.training.data.partial import read_partial
 from tests.formats.support import entity
 from tests.tiny import document_of, make_network
 

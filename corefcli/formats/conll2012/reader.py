@@ -2,15 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 
+from corefcli.chunks import Chunk, Gap
 from corefcli.document import Document, Entity, Format, Mention, Sentence, Span
 from corefcli.errors import InputError
-from corefcli.formats.chunks import Chunk, Gap
+from corefcli.files.lines import BOM, StrayLines, excerpt, whole_lines
 from corefcli.formats.conll2012 import syntax
-from corefcli.formats.lines import BOM, StrayLines, excerpt, whole_lines
+from corefcli.formats.format import ReadOptions
 from corefcli.formats.sentences import MAX_SENTENCE_WORDS, empty_word, make_sentence, quoted_line, sentence_too_long
 
 
-def read_conll2012(fragments: Iterable[str], file: str, size: int | None) -> Iterator[Chunk | Gap]:
+def read_conll2012(fragments: Iterable[str], file: str, options: ReadOptions) -> Iterator[Chunk | Gap]:
     numbered = enumerate(whole_lines(fragments), 1)
     begun = False
     kept: list[str] = []
@@ -20,7 +21,9 @@ def read_conll2012(fragments: Iterable[str], file: str, size: int | None) -> Ite
             if begun:
                 yield Gap(Format.CONLL2012, "".join(kept))
                 kept = []
-            yield from _DocumentParser(file, number, line[header.end() :], [*kept, line], size).read_body(numbered)
+            yield from _Conll2012Parser(file, number, line[header.end() :], [*kept, line], options.size).read_body(
+                numbered
+            )
             begun, kept = True, []
             continue
         kept.append(line)
@@ -45,7 +48,7 @@ def _is_word_line(line: str) -> bool:
     )
 
 
-class _DocumentParser:
+class _Conll2012Parser:
     def __init__(self, file: str, line: int, header: str, lines: list[str], size: int | None) -> None:
         self._file, self._line, self._lines, self._size = file, line, lines, size
         self._first = True

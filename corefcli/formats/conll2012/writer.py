@@ -4,12 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
+from corefcli.chunks import Chunk, EntityNumbers
 from corefcli.document import Document, Entity
-from corefcli.formats.chunks import Chunk, EntityNumbers
+from corefcli.files.lines import line_end
 from corefcli.formats.conll2012 import syntax
 from corefcli.formats.fitting import as_plain_spans, without_crossing
-from corefcli.formats.lines import line_end
-from corefcli.formats.losses import Loss, Losses
+from corefcli.formats.omissions import Omission, Omissions
 
 _KEY = re.compile(r"(.+)_(0|[1-9][0-9]{0,8})")
 # Spaces go too, since most readers of the format split on them.
@@ -18,8 +18,8 @@ _PLACEHOLDERS = syntax.NO_MENTION | {"*"}
 
 
 class Conll2012Writer:
-    def __init__(self, losses: Losses) -> None:
-        self._losses = losses
+    def __init__(self, omissions: Omissions) -> None:
+        self._omissions = omissions
         self._numbers = EntityNumbers()
         self._filler: str | None = None  # what the document puts where there is no bracket
 
@@ -27,8 +27,10 @@ class Conll2012Writer:
         source = chunk.document.source
         if isinstance(source, syntax.Conll2012Source) and not chunk.document.reannotated:
             return ["".join(source.lines)]
-        document = as_plain_spans(chunk.document, self._losses)
-        cells = _cells(self._numbers.assign(chunk, without_crossing(document.entities, self._losses)))
+        document = as_plain_spans(chunk.document, self._omissions)
+        if chunk.predicted is None:  # whoever asks for a prediction in this format expects no types
+            self._omissions[Omission.TYPE] += sum(entity.type is not None for entity in chunk.document.entities)
+        cells = _cells(self._numbers.assign(chunk, without_crossing(document.entities, self._omissions)))
         if isinstance(source, syntax.Conll2012Source):
             return self._with_cells(source, cells, chunk.first)
         return self._new_lines(chunk._replace(document=document), cells)
@@ -65,15 +67,17 @@ class Conll2012Writer:
     def _cell(self, text: str) -> str:
         cell = _SEPARATORS.sub("_", text) or "_"
         if cell != text:
-            self._losses[Loss.SPELLING] += 1
+            self._omissions[Omission.SPELLING] += 1
         return cell
 
 
-def count_extras(source: syntax.Conll2012Source, losses: Losses) -> None:
+def count_extras(chunk: Chunk, omissions: Omissions) -> None:
     """Count what the lines hold beyond the document that was read from them."""
+    source = chunk.document.source
+    assert isinstance(source, syntax.Conll2012Source)
     word_lines = set(source.word_lines)
     others = (line for index, line in enumerate(source.lines) if index not in word_lines)
-    losses[Loss.COMMENT] += sum(
+    omissions[Omission.COMMENT] += sum(
         line.startswith("#") and not (syntax.BEGIN.match(line) or syntax.END.match(line)) for line in others
     )
     for index in source.word_lines:
@@ -81,7 +85,7 @@ def count_extras(source: syntax.Conll2012Source, losses: Losses) -> None:
         end = syntax.find_coreference_column(columns, source.word_column)
         if syntax.has_speaker(columns, source.word_column):
             columns[syntax.SPEAKER_COLUMN] = ""
-        losses[Loss.COLUMNS] += not _PLACEHOLDERS.issuperset(columns[source.word_column + 1 : end])
+        omissions[Omission.COLUMNS] += not _PLACEHOLDERS.issuperset(columns[source.word_column + 1 : end])
 
 
 def _name_and_part(document: Document) -> tuple[str, int]:

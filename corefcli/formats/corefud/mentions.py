@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 
 from corefcli.document import Entity, Mention, Span, join_adjacent
 from corefcli.errors import InputError
+from corefcli.files.lines import excerpt
 from corefcli.formats.corefud import syntax
-from corefcli.formats.lines import excerpt
 
 _PART_LABEL = re.compile(r"(.+)\[(\d{1,6})/(\d{1,6})\]")
 

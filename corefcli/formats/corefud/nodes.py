@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from corefcli.document import EmptyNode
+from corefcli.files.lines import BOM, first_line_end
 from corefcli.formats.corefud import syntax
-from corefcli.formats.lines import BOM, first_line_end
 
 
 def insert_rows(source: syntax.CorefudSource, nodes: Sequence[tuple[int, EmptyNode]]) -> syntax.CorefudSource:

@@ -5,13 +5,14 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
+from corefcli.chunks import Chunk
 from corefcli.document import Document, EmptyNode, Format, Sentence
 from corefcli.errors import InputError
-from corefcli.formats.chunks import Chunk
+from corefcli.files.lines import BOM, StrayLines, excerpt, whole_lines
 from corefcli.formats.corefud import syntax
 from corefcli.formats.corefud.mentions import MentionCollector
 from corefcli.formats.corefud.tags import find_pronouns
-from corefcli.formats.lines import BOM, StrayLines, excerpt, whole_lines
+from corefcli.formats.format import ReadOptions
 from corefcli.formats.sentences import MAX_SENTENCE_WORDS, empty_word, make_sentence, quoted_line, sentence_too_long
 
 logger = logging.getLogger(__name__)
@@ -30,8 +31,9 @@ class _Block:
     newdoc: tuple[int, str] | None = None  # line number and name
 
 
-def read_corefud(fragments: Iterable[str], file: str, size: int | None) -> Iterator[Chunk]:
-    parser: _DocumentParser | None = None
+def read_corefud(fragments: Iterable[str], file: str, options: ReadOptions) -> Iterator[Chunk]:
+    size = options.size
+    parser: _CorefudParser | None = None
     fields = None
     for block in _blocks(whole_lines(fragments), file):
         if block is None:
@@ -39,7 +41,7 @@ def read_corefud(fragments: Iterable[str], file: str, size: int | None) -> Itera
                 yield parser.take_chunk(last=True)
                 fields, parser = parser.fields, None
             continue
-        parser = parser or _DocumentParser(file, block, fields, keep_entities=size is None)
+        parser = parser or _CorefudParser(file, block, fields, keep_entities=size is None)
         if size and parser.word_count >= size:
             yield parser.take_chunk(last=False)
         parser.add(block)
@@ -98,7 +100,7 @@ def _is_prose(text: str) -> bool:
     return "\t" not in text.strip() and not (text[0].isdigit() and len(text.split()) >= syntax.COLUMNS)
 
 
-class _DocumentParser:
+class _CorefudParser:
     def __init__(self, file: str, first: _Block, fields: str | None, keep_entities: bool) -> None:
         self.fields = fields
         self._file = file

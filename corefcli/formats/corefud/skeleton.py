@@ -5,17 +5,17 @@ import unicodedata
 from collections.abc import Iterator
 from itertools import pairwise, repeat
 
+from corefcli.chunks import Chunk
 from corefcli.document import Sentence
-from corefcli.formats.chunks import Chunk
 from corefcli.formats.corefud.spacing import NO_SPACE, space_attributes
-from corefcli.formats.losses import Loss, Losses
+from corefcli.formats.omissions import Omission, Omissions
 from corefcli.formats.text.syntax import TextSource
 
 _FORBIDDEN_SPACE = re.compile(r"[\s\0]{2,}|[\t\n\r\v\f\0\x1c-\x1f\x85\u2028\u2029]")
 _FORBIDDEN_IN_SENTENCE_ID = re.compile(r"[\s/]+")
 
 
-def skeleton(chunk: Chunk, sentence_numbers: Iterator[int], losses: Losses) -> tuple[list[str], list[int]]:
+def skeleton(chunk: Chunk, sentence_numbers: Iterator[int], omissions: Omissions) -> tuple[list[str], list[int]]:
     """The lines, and an index into them for each position."""
     document, source = chunk.document, chunk.document.source
     name = _valid(document.key)
@@ -26,7 +26,7 @@ def skeleton(chunk: Chunk, sentence_numbers: Iterator[int], losses: Losses) -> t
         if not sentence.words:
             continue
         forms = [_valid(form) for form in sentence.forms]
-        losses[Loss.SPELLING] += sum(new != old for new, old in zip(forms, sentence.forms, strict=True))
+        omissions[Omission.SPELLING] += sum(new != old for new, old in zip(forms, sentence.forms, strict=True))
         miscs = ["_" if index in sentence.empty_nodes else next(spacing) for index in range(len(forms))]
         text = "".join(
             form if NO_SPACE in misc else form + " "
@@ -36,7 +36,7 @@ def skeleton(chunk: Chunk, sentence_numbers: Iterator[int], losses: Losses) -> t
         lines.append(f"# sent_id = {_FORBIDDEN_IN_SENTENCE_ID.sub('_', name)}-{next(sentence_numbers)}\n")
         if speakers := [speaker for speaker in sentence.speakers or () if speaker]:
             lines.append(f"# speaker = {_valid(speakers[0])}\n")
-            losses[Loss.SPEAKER_CHANGE] += sum(a != b for a, b in pairwise(sentence.speakers or ()))
+            omissions[Omission.SPEAKER_CHANGE] += sum(a != b for a, b in pairwise(sentence.speakers or ()))
         lines.append(f"# text = {text}\n")
         word_lines += range(len(lines), len(lines) + len(forms))
         lines += _rows(sentence, forms, miscs)

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
+from corefcli.formats.corefud.syntax import NO_SPACE
 from corefcli.formats.text.syntax import TextSource
-
-NO_SPACE = "SpaceAfter=No"
 
 _ESCAPES = {" ": "\\s", "\t": "\\t", "\r": "\\r", "\n": "\\n"}
 

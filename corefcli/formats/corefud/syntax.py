@@ -7,6 +7,7 @@ from corefcli.document import Source
 
 COLUMNS = 10
 ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(COLUMNS)
+NO_SPACE = "SpaceAfter=No"
 STANDARD_FIELDS = "eid-etype-head-other"
 
 RANGE = re.compile(r"\d+-\d+")  # the ID of a multiword token
@@ -26,6 +27,9 @@ class CorefudSource(Source):
     lines: tuple[str, ...]
     word_lines: tuple[int, ...]  # an index into `lines` for each position
     fields: str | None  # the global.Entity in force, which an earlier document may have declared
+
+    def space_after(self, position: int, word: int, ends_sentence: bool) -> str | None:
+        return "" if not ends_sentence and NO_SPACE in self.lines[self.word_lines[position]] else None
 
 
 def split_columns(line: str) -> list[str]:

@@ -5,22 +5,22 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
 
+from corefcli.chunks import Chunk, EntityNumbers
 from corefcli.document import Document
-from corefcli.formats.chunks import Chunk, EntityNumbers
+from corefcli.files.lines import BOM, first_line_end
 from corefcli.formats.corefud import annotation, syntax
 from corefcli.formats.corefud.heads import with_heads
 from corefcli.formats.corefud.ids import EntityIds
 from corefcli.formats.corefud.skeleton import skeleton
 from corefcli.formats.fitting import distinct_within_sentences, without_crossing
-from corefcli.formats.lines import BOM, first_line_end
-from corefcli.formats.losses import Loss, Losses
+from corefcli.formats.omissions import Omission, Omissions
 
 _COMMENT_OR_ROW = re.compile(r"\ufeff?(#|[\d.-]+\t)")
 
 
 class CorefudWriter:
-    def __init__(self, losses: Losses) -> None:
-        self._losses = losses
+    def __init__(self, omissions: Omissions) -> None:
+        self._omissions = omissions
         self._ids = EntityIds()
         self._numbers = EntityNumbers()
         self._labels: list[str] = []  # the ids of the document's entities, by number
@@ -36,9 +36,9 @@ class CorefudWriter:
             else:
                 lines = self._copied(document, source)
         elif document.word_count or not chunk.first:
-            lines = self._annotated(chunk, *skeleton(chunk, self._sentence_numbers, self._losses), has_trees=False)
+            lines = self._annotated(chunk, *skeleton(chunk, self._sentence_numbers, self._omissions), has_trees=False)
         else:
-            self._losses[Loss.EMPTY_DOCUMENT] += 1
+            self._omissions[Omission.EMPTY_DOCUMENT] += 1
             return []
         self._started = True
         return ["".join(lines)]
@@ -56,7 +56,7 @@ class CorefudWriter:
 
     def _annotated(self, chunk: Chunk, lines: list[str], word_lines: Sequence[int], has_trees: bool) -> list[str]:
         document = chunk.document
-        entities = without_crossing(distinct_within_sentences(document, self._losses), self._losses)
+        entities = without_crossing(distinct_within_sentences(document, self._omissions), self._omissions)
         entities = iter(with_heads(document.with_entities(entities)).entities)
         if chunk.first:
             self._labels.clear()

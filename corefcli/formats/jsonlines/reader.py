@@ -7,14 +7,15 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
+from corefcli.chunks import Chunk, Gap
 from corefcli.document import Document, Entity, Format, Mention, Sentence, Span
 from corefcli.errors import InputError
-from corefcli.formats.chunks import Chunk, Gap
+from corefcli.files.lines import BOM, StrayLines, excerpt, line_end, rest_of_line
+from corefcli.files.spool import Spool
+from corefcli.formats.format import ReadOptions
 from corefcli.formats.jsonlines.record import BadRecord, Record
-from corefcli.formats.jsonlines.syntax import VERSION, VERSION_KEY, JsonlinesSource
-from corefcli.formats.lines import BOM, StrayLines, excerpt, line_end, rest_of_line
+from corefcli.formats.jsonlines.syntax import VERSION, VERSION_KEY, JsonlinesSource, is_result
 from corefcli.formats.sentences import MAX_SENTENCE_WORDS, make_sentence, sentence_too_long
-from corefcli.formats.spool import Spool
 
 logger = logging.getLogger(__name__)
 
@@ -22,8 +23,8 @@ logger = logging.getLogger(__name__)
 _PUNCTUATION = re.compile(r'[{}\[\]"]')
 
 
-def read_jsonlines(fragments: Iterable[str], file: str, size: int | None) -> Iterator[Chunk | Gap]:
-    fragments = iter(fragments)
+def read_jsonlines(fragments: Iterable[str], file: str, options: ReadOptions) -> Iterator[Chunk | Gap]:
+    fragments, size = iter(fragments), options.size
     strays = StrayLines(file)
     between: list[str] = []
     begun = warned = False
@@ -74,7 +75,9 @@ def _chunks(source: JsonlinesSource, size: int | None) -> Iterator[Chunk]:
         word_count += len(sentence.words)
     # Entities that are not kept are still checked.
     entities = tuple(entity for entity in _entities(source.record, word_count) if size is None)
-    yield Chunk(Document(name, tuple(sentences), entities, source=source), first=not given)
+    conventions = source.record.get("conventions") if is_result(source.record) else None
+    followed = conventions if isinstance(conventions, str) else ""
+    yield Chunk(Document(name, tuple(sentences), entities, source=source, conventions=followed), first=not given)
 
 
 def _check_version(record: Record) -> None:
@@ -135,11 +138,13 @@ def _entities(record: Record, word_count: int) -> Iterator[Entity]:
     fault = f"{key!r} is not a list of lists; write it like [[[0, 1], [5, 5]]]"
     if not record.is_array(key) and record.get(key) is not None:
         raise BadRecord(fault)
+    names, types = (record.items(own) if is_result(record) else iter(()) for own in ("names", "types"))
     for index, cluster in enumerate(record.items(key)):
+        name, type = (value if isinstance(value := next(own, None), str) else None for own in (names, types))
         if not isinstance(cluster, list):
             raise BadRecord(fault)
         if spans := sorted(_span(pair, word_count) for pair in cluster):
-            yield Entity(tuple(Mention((span,)) for span in spans), str(index))
+            yield Entity(tuple(Mention((span,)) for span in spans), str(index), type, name)
 
 
 def _span(pair: Any, word_count: int) -> Span:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from corefcli.formats.spool import Spool
+from corefcli.files.spool import Spool
 
 READ_CHARACTERS = 32_768
 

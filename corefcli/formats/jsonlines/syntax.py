@@ -15,6 +15,16 @@ ANNOTATION_KEY = re.compile(
     r"|^(names|probabilities)$",
     re.IGNORECASE,
 )
+# These are common words, so they are taken for annotation only in a record that corefcli wrote.
+RESULT_KEYS = frozenset({"types", "conventions"})
+
+
+def is_result(record: Record) -> bool:
+    return VERSION_KEY in record.places or "probabilities" in record.places
+
+
+def is_annotation(key: str, record: Record) -> bool:
+    return bool(ANNOTATION_KEY.search(key)) or (key in RESULT_KEYS and is_result(record))
 
 
 @dataclass(frozen=True)

@@ -3,21 +3,22 @@
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from corefcli.config import Conventions
+from corefcli.chunks import Chunk
 from corefcli.document import Document, Format, Sentence
-from corefcli.formats.chunks import Chunk
-from corefcli.formats.lines import BOM
-from corefcli.formats.text.boundaries import parts_paragraphs, split_sentences
+from corefcli.files.lines import BOM
+from corefcli.formats.format import ReadOptions
+from corefcli.formats.text.boundaries import Paragraphs, split_sentences
 from corefcli.formats.text.syntax import TextSource
-from corefcli.formats.text.words import Word, split_words
+from corefcli.formats.text.turns import mark_turns
+from corefcli.formats.text.words import Token, split_words
 
 
-def read_text(fragments: Iterable[str], file: str, size: int | None, conventions: Conventions) -> Iterator[Chunk]:
+def read_text(fragments: Iterable[str], file: str, options: ReadOptions) -> Iterator[Chunk]:
     fragments = iter(fragments)
     opening = next(fragments, "").removeprefix(BOM)
     sentences: list[Sentence] = []
-    words: list[Word] = []
-    following = Word("", 0, "")
+    words: list[Token] = []
+    following = Token("", 0, "")
     first = True
 
     def chunk(last: bool) -> Chunk:
@@ -26,12 +27,13 @@ def read_text(fragments: Iterable[str], file: str, size: int | None, conventions
         source = TextSource(Format.TEXT, file, 1, tuple(word.start for word in words), tuple(spaces[1:]), before)
         return Chunk(Document("", tuple(sentences), source=source), first, last)
 
-    for sentence, following in split_sentences(split_words(chain([opening], fragments), conventions)):
-        sentences.append(
-            Sentence(tuple(word.text for word in sentence), opens_paragraph=parts_paragraphs(sentence[0].before))
-        )
+    tokens, paragraphs = mark_turns(split_words(chain([opening], fragments), options.conventions)), Paragraphs()
+    for sentence, following in split_sentences(tokens):
+        speakers = tuple(word.speaker for word in sentence) if sentence[0].speaker else None
+        opens_paragraph = paragraphs.opened_by(sentence)
+        sentences.append(Sentence(tuple(word.text for word in sentence), speakers, opens_paragraph=opens_paragraph))
         words += sentence
-        if size and len(words) >= size and following.text:
+        if options.size and len(words) >= options.size and following.text:
             yield chunk(last=False)
             sentences, words, first = [], [], False
     yield chunk(last=True)

@@ -23,13 +23,15 @@ _INITIALS = re.compile(r"([^\W\d_]\.){1,10}")
 _LONGEST_ABBREVIATION = 20
 
 
-class Word(NamedTuple):
+class Token(NamedTuple):
     text: str
     start: int  # in code points
     before: str  # the white space and invisible characters since the last word
+    speaker: str | None = None
+    opens_turn: bool = False
 
 
-def split_words(fragments: Iterable[str], conventions: Conventions) -> Iterator[Word]:
+def split_words(fragments: Iterable[str], conventions: Conventions) -> Iterator[Token]:
     """The words, then an empty one at the end of the text. With what is before each, they spell all of it."""
     tokenizer = _Tokenizer(conventions)
     is_abbreviation = lru_cache(maxsize=1024)(tokenizer.is_abbreviation)
@@ -45,10 +47,10 @@ def split_words(fragments: Iterable[str], conventions: Conventions) -> Iterator[
             spans.append((start, end))
         position = 0
         for start, end in spans:
-            yield Word(block[start:end], offset + start, space + block[position:start])
+            yield Token(block[start:end], offset + start, space + block[position:start])
             position, space = end, ""
         offset, space = offset + len(block), space + block[position:]
-    yield Word("", offset, space)
+    yield Token("", offset, space)
 
 
 def _continues(word: str, following: str) -> bool:

@@ -1,0 +1,58 @@
+"""What readers give and writers take: a document in runs of whole sentences, of which a whole document is just one."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from corefcli.document import Document, Entity
+from corefcli.language.entities import Describer, EntityTable
+
+
+class Chunk(NamedTuple):
+    """`document` has the chunk's own sentences and source lines, and counts positions from its first word."""
+
+    document: Document
+    first: bool = True
+    last: bool = True
+    predicted: EntityTable | None = None  # the whole document's entities, if they have just been found
+
+    def table(self) -> EntityTable:
+        """An entity keeps its id from chunk to chunk. A file's own entities are read only with the whole document."""
+        return Describer(self.document).table() if self.predicted is None else self.predicted
+
+
+class Gap(NamedTuple):
+    """The lines after a document. They come by themselves, because only the next document shows where they end."""
+
+    format: str
+    text: str
+
+
+class EntityNumbers:
+    """Numbers a document's entities from 0, in the order in which they are written."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[str, int] = {}
+
+    def assign(self, chunk: Chunk, entities: Iterable[Entity]) -> list[tuple[int, Entity]]:
+        if chunk.first:
+            self._numbers.clear()
+        return [(self._numbers.setdefault(entity.id, len(self._numbers)), entity) for entity in entities]
+
+    def ids(self) -> list[str]:
+        return list(self._numbers)
+
+
+def whole_documents(items: Iterable[Chunk | Gap]) -> Iterator[Document]:
+    """The documents of chunks that are whole, each with the gap after it."""
+    held: Document | None = None
+    for item in items:
+        if isinstance(item, Chunk):
+            if held:
+                yield held
+            held = item.document
+        elif held and held.source:
+            yield replace(held, source=replace(held.source, after=item.text))
+            held = None
+    if held:
+        yield held

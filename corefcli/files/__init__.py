@@ -1,0 +1,1 @@
+"""Opening, spooling and replacing files. Nothing here knows of coreference."""

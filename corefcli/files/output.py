@@ -1,0 +1,135 @@
+"""Writing text so that a file appears whole or not at all."""
+
+import errno
+import os
+import secrets
+import shutil
+import sys
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+from corefcli.errors import CorefError
+from corefcli.files.lines import STANDARD_STREAM
+
+# These may lead to a regular file that the shell has opened, which must be written through and not replaced.
+_DESCRIPTOR_NAMES = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")
+_GZIP_WINDOW_BITS = 31
+_REMEDIES = {
+    errno.ENOENT: "create its folder first",
+    errno.EACCES: "check the permissions of the file and its folder",
+    errno.EISDIR: "name a file",
+    errno.ENOSPC: "free some space",
+}
+
+
+class PipeClosed(Exception):
+    """Whoever was reading the output has stopped."""
+
+
+@contextmanager
+def open_output(path: Path | None) -> Iterator[Callable[[str], None]]:
+    """A function that writes UTF-8 to `path`, gzipped if its name ends in .gz, or to standard output."""
+    path = path or STANDARD_STREAM
+    name = "standard output" if path == STANDARD_STREAM else str(path)
+    packer = zlib.compressobj(wbits=_GZIP_WINDOW_BITS) if path.suffix.lower() == ".gz" else None
+    with _open_bytes(path, name) as stream:
+
+        def write(text: str) -> None:
+            data = text.encode(errors="replace")
+            _write_all(stream, packer.compress(data) if packer else data, name)
+
+        yield write
+        if packer:
+            _write_all(stream, packer.flush(), name)
+
+
+def replace_file(path: Path, data: bytes) -> None:
+    """For a file that is written again and again. The next write clears away what a killed one left."""
+    with _replacing(path, f".{path.name}.partial", str(path)) as stream:
+        _write_all(stream, data, str(path))
+
+
+def is_stream(path: Path) -> bool:
+    """Whether it is written through, and not replaced."""
+    with _reporting(str(path)):
+        return path.exists() and (not path.is_file() or str(path).startswith(_DESCRIPTOR_NAMES))
+
+
+def make_folder(folder: Path) -> None:
+    with _reporting(str(folder)):
+        folder.mkdir(parents=True, exist_ok=True)
+
+
+def check_writable(path: Path) -> None:
+    """For a file whose folders are yet to be made."""
+    with _reporting(str(path)):
+        nearest = next(place for place in (path, *path.parents) if place.exists())
+        if nearest.is_dir() == (nearest == path):
+            code = errno.EISDIR if nearest == path else errno.ENOTDIR
+            raise OSError(code, os.strerror(code))
+        if not os.access(nearest, os.W_OK):
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+
+
+def _open_bytes(path: Path, name: str) -> AbstractContextManager[IO[bytes]]:
+    """The streams are unbuffered, so that a fault shows at the write and not again when the program exits."""
+    if path == STANDARD_STREAM:
+        return _standard_output(name)
+    with _reporting(name):
+        with suppress(FileNotFoundError):
+            path.stat()  # reports a loop of links
+        if is_stream(path):
+            return path.open("ab", buffering=0)
+        if path.exists() and not os.access(path, os.W_OK):
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+        return _replacing(path.resolve(), f".corefcli-{secrets.token_hex(8)}.tmp", name)
+
+
+@contextmanager
+def _standard_output(name: str) -> Iterator[IO[bytes]]:
+    if sys.stdout is None:
+        raise CorefError(f"{name} is closed; name an output file")
+    with _reporting(name):
+        sys.stdout.flush()
+    yield getattr(sys.stdout.buffer, "raw", sys.stdout.buffer)
+
+
+@contextmanager
+def _replacing(path: Path, draft_name: str, name: str) -> Iterator[IO[bytes]]:
+    """A kill at any moment leaves the old file or the new one."""
+    draft = path.with_name(draft_name)
+    with _reporting(name):
+        draft.unlink(missing_ok=True)
+        stream = draft.open("xb", buffering=0)
+    try:
+        with stream:
+            with _reporting(name), suppress(FileNotFoundError):
+                shutil.copymode(path, draft)
+            yield stream
+            with _reporting(name):
+                os.fsync(stream.fileno())
+        with _reporting(name):
+            draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _write_all(stream: IO[bytes], data: bytes, name: str) -> None:
+    rest = memoryview(data)
+    with _reporting(name):
+        while rest:
+            rest = rest[stream.write(rest) or 0 :]
+
+
+@contextmanager
+def _reporting(name: str) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise PipeClosed from None
+    except OSError as error:
+        remedy = _REMEDIES.get(error.errno or 0, "choose another place")
+        raise CorefError(f"{name}: cannot write it: {error.strerror or error}; {remedy}") from None

@@ -1,1 +1,0 @@
-"""Coreference for people to read: as a web page, or coloured on a terminal."""

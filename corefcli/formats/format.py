@@ -1,0 +1,42 @@
+"""What the rest of the package needs to know of a format."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from corefcli.chunks import Chunk, Gap
+from corefcli.config import Conventions
+from corefcli.formats.omissions import Omissions
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    # A chunk ends with the first sentence that brings it to this many words, and has no entities.
+    # With None, each chunk is a whole document, with its entities.
+    size: int | None = None
+    conventions: Conventions = field(default_factory=Conventions)  # for splitting plain text
+
+
+class Writer(Protocol):
+    def render(self, chunk: Chunk) -> Iterable[str]:
+        """The next text of the file."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileFormat:
+    name: str  # as --from and --to take it
+    suffix: str  # of the files that are written
+    suffixes: str = ""  # a pattern for all that mark a file as this format; by default, `suffix`
+    first_line: re.Pattern[str] | None = None  # a line that shows the format
+    read: Callable[[Iterable[str], str, ReadOptions], Iterator[Chunk | Gap]] | None = None  # of lines, and their file
+    writer: Callable[[Omissions], Writer] | None = None
+    count_extras: Callable[[Chunk, Omissions], None] | None = None  # what a file has beyond its documents
+
+    @property
+    def holds_coreference(self) -> bool:
+        """Whether it can be written and read back."""
+        return self.read is not None and self.writer is not None
+
+    def is_named_by(self, file_name: str) -> bool:
+        return bool(re.search(rf"({self.suffixes or re.escape(self.suffix)})(\.gz)?$", file_name, re.IGNORECASE))

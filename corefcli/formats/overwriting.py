@@ -1,0 +1,30 @@
+"""Which files may be replaced without --overwrite: those that corefcli could have written, and so can write again."""
+
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
+
+from corefcli.errors import CorefError, InputError
+from corefcli.files.lines import BOM, STANDARD_STREAM, read_fragments
+from corefcli.files.output import is_stream
+from corefcli.formats.folders import format_held
+from corefcli.render.html import is_own_page
+
+_OPENING_LINES = 1000
+_TITLE_LINES = 3  # that may stand above a coreference file's first document
+
+
+def check_replaceable(path: Path, remedy: str = "add --overwrite") -> None:
+    if path != STANDARD_STREAM and not is_stream(path) and not _is_expendable(path):
+        raise CorefError(f"{path} exists and is no coreference file, so it is not replaced; name another, or {remedy}")
+
+
+def _is_expendable(path: Path) -> bool:
+    if not path.is_file():
+        return True
+    try:
+        with closing(read_fragments(path, "latin-1")) as fragments:
+            opening = list(islice((line for line in fragments if line.removeprefix(BOM).strip()), _OPENING_LINES))
+    except InputError:
+        return False
+    return not opening or is_own_page("".join(opening)) or format_held(path, _TITLE_LINES) is not None

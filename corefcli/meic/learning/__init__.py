@@ -1,0 +1,1 @@
+"""From one annotated document to gradients."""

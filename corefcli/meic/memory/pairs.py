@@ -1,0 +1,55 @@
+"""The clusterer's input without padding: one row for each (mention, entity), one pair for each member of a row."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from corefcli.config import Classifier, ModelConfig
+from corefcli.meic.memory.entity import CachedEntity
+from corefcli.meic.memory.features import PairFacts, feature_rows
+from corefcli.meic.memory.traits import Traits
+
+
+class Pairs(NamedTuple):
+    row_mention: np.ndarray  # (rows,) the slot of the mention to be placed
+    pair_row: np.ndarray  # (pairs,) ascending
+    pair_member: np.ndarray  # (pairs,) slots
+    features: np.ndarray  # (pairs, features) from `feature_rows`
+
+
+class PairBuilder:
+    """Collects what the cache offers to one mention, or to many."""
+
+    def __init__(self, config: ModelConfig) -> None:
+        self._offered = slice(-1 if config.classifier is Classifier.LINEAR else 0, None)
+        self._with_context = config.context_features
+        self._genders: list[int] = []
+        self._mentions: list[int] = []
+        self._sizes: list[int] = []
+        self._counts: list[int] = []
+        self._members: list[int] = []
+
+    @property
+    def pair_count(self) -> int:
+        return len(self._members)
+
+    def add(self, slot: int, entities: Sequence[CachedEntity]) -> None:
+        self._mentions += [slot] * len(entities)
+        offered = [entity.members[self._offered] for entity in entities]
+        self._sizes += map(len, offered)
+        self._counts += [entity.mention_count for entity in entities]
+        self._genders += [entity.gender for entity in entities]
+        self._members += [member.slot for members in offered for member in members]
+
+    def build(self, traits: np.ndarray) -> Pairs:
+        """`traits` has one row of `Traits` for each slot."""
+        row_mention, sizes, counts, genders, pair_member = (
+            np.array(values, np.int64)
+            for values in (self._mentions, self._sizes, self._counts, self._genders, self._members)
+        )
+        pair_row = np.repeat(np.arange(len(sizes)), sizes)
+        later_members = np.cumsum(sizes)[pair_row] - np.arange(len(pair_row)) - 1
+        new, old = (Traits(*traits.take(slots, 0).T.copy()) for slots in (row_mention[pair_row], pair_member))
+        facts = PairFacts(new, old, later_members, counts[pair_row], genders[pair_row])
+        return Pairs(row_mention, pair_row, pair_member, feature_rows(facts, self._with_context))

@@ -1,0 +1,1 @@
+"""The layers that learn: encoder, mention extractor and clusterer."""

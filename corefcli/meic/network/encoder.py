@@ -1,0 +1,98 @@
+"""The text encoder: a pretrained Transformer, cut to its first layers and partly frozen or adapted."""
+
+from dataclasses import replace
+from typing import Self
+
+import torch
+from torch import Tensor, nn
+
+from corefcli.config import EncoderConfig
+from corefcli.errors import CorefError
+from corefcli.meic.text.pieces import PieceSplitter
+from corefcli.neural.adapters import add_adapters
+from corefcli.neural.devices import mixed_precision
+from corefcli.neural.pretrained import load_pretrained
+
+_SPREAD = 0.5  # of each standardized channel
+
+
+class Encoder(nn.Module):
+    def __init__(self, config: EncoderConfig) -> None:
+        super().__init__()
+        pretrained, config = load_pretrained(config)
+        self.model = pretrained.model
+        self.splitter = PieceSplitter(pretrained.tokenizer)
+        self.width: int = self.model.config.hidden_size
+        self.padding: int = getattr(self.model.config, "pad_token_id", None) or 0
+
+        layers = self.layers
+        if (config.layers or config.frozen_layers) and not layers:
+            raise CorefError(f"the layers of {config.name} share weights; leave out --layers and --freeze-layers")
+        if config.layers is not None:
+            if config.layers > len(layers):
+                raise CorefError(f"--layers is {config.layers}, but {config.name} has only {len(layers)}")
+            del layers[config.layers :]
+            self.model.config.num_hidden_layers = config.layers
+        self.frozen_layers = (
+            2 * len(layers) // 5 if config.frozen_layers is None else min(config.frozen_layers, len(layers))
+        )
+        self.config = replace(
+            config, frozen_layers=self.frozen_layers, window=min(config.window, pretrained.max_pieces)
+        )
+        self._choose_trained_weights()
+        self.mixed_layers = list(range(len(layers), 0, -2))[: config.mixed_layers]  # counted from 1
+        if config.standardized:
+            self.centre, self.scale = nn.Buffer(torch.zeros(self.width)), nn.Buffer(torch.ones(self.width))
+        self.bfloat16_on_cpu = False
+        self.eval()
+
+    @property
+    def layers(self) -> nn.ModuleList:
+        """The stack of Transformer layers, whatever the architecture calls it. Empty if they share weights."""
+        count = self.model.config.num_hidden_layers
+        stacks = (module for module in self.model.modules() if isinstance(module, nn.ModuleList))
+        return next((stack for stack in stacks if len(stack) == count), nn.ModuleList())
+
+    @property
+    def _tuned(self) -> nn.Module:
+        return self.layers[self.frozen_layers :] if self.frozen_layers else self.model
+
+    def _choose_trained_weights(self) -> None:
+        self.model.requires_grad_(False)
+        if self.config.lora_rank:
+            add_adapters(self.model, self._tuned.modules(), self.config.lora_rank)
+        else:
+            self._tuned.requires_grad_(True)
+
+    def train(self, mode: bool = True) -> Self:
+        """Dropout acts only in the layers that learn. Under adapters it spares attention, where it is slowest."""
+        super().train(False)
+        for module in self._tuned.modules():
+            module.training = mode and (not self.config.lora_rank or isinstance(module, nn.Dropout))
+        return self
+
+    def use_bfloat16(self) -> None:
+        """Compute in 16 bits on a CPU too. Frozen matrices are rounded once, and not in every pass."""
+        self.bfloat16_on_cpu = True
+        for module in self.layers.modules():
+            if isinstance(module, nn.Linear) and not module.weight.requires_grad:
+                module.to(torch.bfloat16)
+
+    def standardize_by(self, states: Tensor) -> None:
+        """Take the statistics from these word states. A few huge channels would otherwise drown the rest."""
+        spread = states.std(0, correction=0)
+        self.centre.add_(states.mean(0) / self.scale)
+        self.scale.mul_(_SPREAD / spread.clamp(min=max(float(spread.median()) / 4, 1e-3)))
+
+    def forward(self, pieces: Tensor, pooling: Tensor) -> Tensor:
+        """One window's (1, pieces) and its (words, pieces) pooling matrix to (words, width)."""
+        return pooling @ self.piece_states(pieces)[0]
+
+    def piece_states(self, pieces: Tensor, mask: Tensor | None = None) -> Tensor:
+        lower = self.mixed_layers[1:]
+        with mixed_precision(pieces.device, self.bfloat16_on_cpu):
+            output = self.model(input_ids=pieces, attention_mask=mask, output_hidden_states=bool(lower))
+        states = output.last_hidden_state.float()
+        if lower:
+            states = sum((output.hidden_states[layer].float() for layer in lower), states) / len(self.mixed_layers)
+        return (states - self.centre) * self.scale if self.config.standardized else states

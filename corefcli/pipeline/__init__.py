@@ -1,0 +1,1 @@
+"""The way from input to output. `stages.py` reads from top to bottom."""

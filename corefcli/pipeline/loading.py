@@ -1,0 +1,180 @@
+"""From a model folder to a resolver that runs it, on the best backend for the machine."""
+
+import ctypes
+import logging
+import platform
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Self, TypeVar
+
+from corefcli.checkpoint.bundled import BASE, default_for
+from corefcli.checkpoint.folder import WEIGHTS, locate, read_config
+from corefcli.config import Backend, C, Device, GeneratorConfig, LinkOptions, ModelConfig, SystemConfig
+from corefcli.errors import CorefError, DownloadError, first_line
+from corefcli.fastpath import store
+from corefcli.meic.engine import Engine
+from corefcli.meic.resolver import MeicResolver
+from corefcli.resolving import Resolver
+
+if TYPE_CHECKING:
+    from corefcli.checkpoint.model import N
+
+logger = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+_REFUSAL = "refusal.txt"  # stands in the cache for a model that will not export, so that it is tried only once
+
+
+@dataclass(frozen=True)
+class Setup:
+    """All that a process needs to load a resolver. Making one reads no weights."""
+
+    folder: Path
+    config: SystemConfig
+    options: LinkOptions
+    device: Device
+    backend: Backend | None
+    unchosen: bool = False  # whether the user named neither a model nor an encoder
+
+    @classmethod
+    def find(
+        cls, model: str | None, encoder: str | None, options: LinkOptions, device: Device, backend: Backend | None
+    ) -> Self:
+        folder = default_for(encoder) if model is None else locate(model)
+        config = read_config(folder, encoder)
+        options.applied_to(config)
+        return cls(folder, config, options, device, backend, model is None and encoder is None)
+
+    def open(self, load: Callable[[Path, SystemConfig], T]) -> T:
+        """The base model stands in for the default on a machine that has only its encoder, and no network."""
+        try:
+            return load(self.folder, self.config)
+        except DownloadError as error:
+            if not self.unchosen:
+                raise
+            try:
+                loaded = load(BASE, read_config(BASE))
+            except DownloadError:
+                raise error from None
+            logger.warning("using the less accurate --model base: %s", error)
+            return loaded
+
+    def resolvers(self) -> Callable[[LinkOptions], Resolver]:
+        return self.open(partial(load_resolvers, device=self.device, backend=self.backend))
+
+    def load(self, gpu: int = 0) -> Resolver:
+        """Where there are several CUDA GPUs, `gpu` counts round them."""
+        if gpu and self.backend is not Backend.ONNX and not _on_cpu(self.device):
+            from corefcli.neural.devices import prefer_gpu
+
+            prefer_gpu(gpu)
+        return self.resolvers()(self.options)
+
+
+def load_resolvers(
+    folder: Path, config: SystemConfig, device: Device = Device.AUTO, backend: Backend | None = None
+) -> Callable[[LinkOptions], Resolver]:
+    """Loads the weights once, and gives a resolver on them for any options."""
+    if isinstance(config, ModelConfig):
+        return partial(MeicResolver, load_engine(folder, config, device, backend))
+    assert isinstance(config, GeneratorConfig)
+    if backend is Backend.ONNX:
+        raise CorefError("--backend onnx does not apply to a corefgen model; leave it out")
+
+    from corefcli.corefgen.generator import Generator
+    from corefcli.corefgen.resolver import GeneratingResolver
+
+    return partial(GeneratingResolver, _for_prediction(Generator, folder, config, device))
+
+
+def load_engine(
+    folder: Path, config: ModelConfig, device: Device = Device.AUTO, backend: Backend | None = None
+) -> Engine:
+    if backend is Backend.ONNX and device in (Device.CUDA, Device.MPS):
+        raise CorefError(f"--backend onnx runs on the CPU only; leave it out to use --device {device}")
+    if backend is Backend.ONNX or (backend is None and _on_cpu(device)):
+        if engine := _onnx_engine(folder, config):
+            return engine
+        device = Device.CPU
+
+    from corefcli.meic.network.model import Network
+    from corefcli.meic.torch_engine import TorchEngine
+
+    return TorchEngine(_for_prediction(Network, folder, config, device))
+
+
+def _for_prediction(kind: Callable[[C], "N"], folder: Path, config: C, device: Device) -> "N":
+    from corefcli.checkpoint.model import load_network
+    from corefcli.neural.adapters import merge_adapters
+    from corefcli.neural.devices import choose_device
+
+    chosen = choose_device(device)
+    network = load_network(kind, folder, config)
+    merge_adapters(network)
+    return network.to(chosen)
+
+
+def _on_cpu(device: Device) -> bool:
+    """PyTorch takes seconds to import, so it is asked only where the machine may have a GPU."""
+    if device is not Device.AUTO or not _may_have_gpu():
+        return device in (Device.AUTO, Device.CPU)
+    from corefcli.neural.devices import choose_device
+
+    return choose_device(device).type == "cpu"
+
+
+def _may_have_gpu() -> bool:
+    if platform.system() == "Darwin":
+        return platform.machine() == "arm64"
+    for driver in ("libcuda.so.1", "nvcuda.dll"):
+        with suppress(OSError):
+            return ctypes.CDLL(driver).cuInit(0) == 0
+    return Path("/dev/kfd").exists()  # ROCm
+
+
+def _onnx_engine(folder: Path, config: ModelConfig) -> Engine | None:
+    """None, after a note, if PyTorch has to serve instead."""
+    from corefcli.fastpath.engine import OnnxEngine
+
+    try:
+        entry = store.entry_for(folder / WEIGHTS, config)
+    except OSError:
+        return None  # PyTorch's loader says what is wrong with the folder
+    try:
+        if not store.is_whole(entry):
+            with store.exporting(entry):
+                if not store.is_whole(entry):
+                    _export(folder, config, entry)
+        if not (entry / _REFUSAL).exists():
+            return OnnxEngine(entry, config)
+        reason = f"this model does not export to ONNX ({(entry / _REFUSAL).read_text(encoding='utf-8')})"
+    except CorefError:
+        raise
+    except OSError as error:
+        reason = f"cannot write to {entry.parent} ({error.strerror}); COREFCLI_CACHE names another folder"
+    except Exception as error:  # ONNX Runtime's errors share no base class
+        store.discard(entry)
+        reason = f"the exported model does not load ({first_line(error)})"
+    logger.warning("using the slower --backend torch: %s", reason)
+    return None
+
+
+def _export(folder: Path, config: ModelConfig, entry: Path) -> None:
+    from corefcli.fastpath.export import export_network
+    from corefcli.meic.network.model import Network
+
+    network = _for_prediction(Network, folder, config, Device.CPU)
+    with store.filling(entry) as draft:
+        logger.info("Preparing the model for this CPU, which happens once and takes a minute or two.")
+        try:
+            export_network(network, draft)
+        except (OSError, MemoryError):
+            raise
+        except Exception as error:  # an exporter can fail in any way
+            for file in draft.iterdir():
+                file.unlink()
+            (draft / _REFUSAL).write_text(first_line(error), encoding="utf-8")

@@ -1,0 +1,133 @@
+"""Deciding which inputs are written to which file, and in what format."""
+
+import logging
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from corefcli.document import Format
+from corefcli.errors import CorefError
+from corefcli.files.lines import STANDARD_STREAM, check_encoding, check_readable
+from corefcli.files.output import check_writable, make_folder
+from corefcli.formats.folders import holds_plain_text
+from corefcli.formats.overwriting import check_replaceable
+from corefcli.formats.reading import inputs_in, is_folder
+from corefcli.formats.recognition import format_for_output, name_for_text, with_suffix_of
+from corefcli.formats.registry import ANNOTATED_FORMATS, INPUT_FORMATS
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileOptions:
+    source_format: str | None = None
+    target_format: str | None = None
+    encoding: str = "utf-8"
+    strict: bool = False  # refuse to leave out what the output cannot hold
+    overwrite: bool = False  # replace files of any kind
+    resume: bool = False  # skip the outputs that are finished
+    coloured: bool = False  # the output is a terminal
+
+
+class Output(NamedTuple):
+    path: Path
+    format: str | None  # None leaves it to the first document
+    inputs: list[Path]
+    in_folder: bool = False
+
+    def prepare(self) -> Path:
+        if self.in_folder:
+            make_folder(self.path.parent)
+        return self.path
+
+
+def plan_outputs(source: Path, target: Path | None, options: FileOptions) -> list[Output]:
+    """Refuses at once what would stop the whole run hours later. In a folder, a file that cannot be read does not."""
+    check_encoding(options.encoding)
+    target = target or STANDARD_STREAM
+    if _is_output_folder(source, target):
+        outputs = _plan_folder(source, target, options.source_format, options.target_format)
+    else:
+        format = options.target_format or _format_by_suffix(source, target)
+        outputs = [Output(target, format, _inputs_for_file(source, target, options.source_format))]
+        if format not in (None, *INPUT_FORMATS) and source != STANDARD_STREAM and _real(source) == _real(target):
+            raise CorefError(f"{target}: {format} cannot be read back, so it must not replace its input; name another")
+    for output in outputs:
+        if output.in_folder:
+            check_writable(output.path)
+        for file in output.inputs if len(outputs) == 1 else ():
+            check_readable(file)
+    outputs = _unfinished(outputs) if options.resume else outputs
+    for output in () if options.overwrite else outputs:
+        check_replaceable(output.path)
+    return outputs
+
+
+def _unfinished(outputs: list[Output]) -> list[Output]:
+    """A file appears whole or not at all, so it is finished if it is there, and no older than its inputs."""
+    for output in outputs:
+        if STANDARD_STREAM in (output.path, *output.inputs) or _real(output.path) in map(_real, output.inputs):
+            raise CorefError("--resume needs an input and an output that are different files or folders; name both")
+    left = [output for output in outputs if not _is_finished(output)]
+    logger.info("%d of %d files are finished, and are skipped.", len(outputs) - len(left), len(outputs))
+    return left
+
+
+def _is_finished(output: Output) -> bool:
+    try:
+        written = output.path.stat().st_mtime_ns
+        return output.path.is_file() and all(file.stat().st_mtime_ns <= written for file in output.inputs)
+    except OSError:
+        return False
+
+
+def _is_output_folder(source: Path, target: Path) -> bool:
+    if target == STANDARD_STREAM or os.path.lexists(target):
+        return is_folder(target)
+    return is_folder(source) and not format_for_output(target) and target.suffix != ".gz"
+
+
+def _format_by_suffix(source: Path, target: Path) -> str | None:
+    """None if the suffixes agree: `in.conll` may hold CoNLL-U, and then `out.conll` asks for no conversion."""
+    format = format_for_output(target)
+    return (
+        format if is_folder(source) or format not in ANNOTATED_FORMATS or format != format_for_output(source) else None
+    )
+
+
+def _inputs_for_file(source: Path, target: Path, format: str | None) -> list[Path]:
+    files = inputs_in(source, format) if is_folder(source) else [source]
+    if STANDARD_STREAM not in (source, target) and _real(target) in map(_real, files):
+        if is_folder(source):
+            raise CorefError(
+                f"{target}: the output is one of the inputs in {source}; remove it, or write somewhere else"
+            )
+        if holds_plain_text(source, format):
+            raise CorefError(f"{target}: the output would replace the plain text that it points into; name another")
+    return files
+
+
+def _plan_folder(source: Path, target: Path, source_format: str | None, format: str | None) -> list[Output]:
+    if source == STANDARD_STREAM:
+        raise CorefError(f"{target} is a folder, and standard input has no name to give a file in it; name a file")
+    root, files = source.parent, [source]
+    if is_folder(source):
+        # What an earlier run wrote in an inner folder is no input.
+        inner = _real(target) if _real(source) in _real(target).parents else None
+        root, files = source, inputs_in(source, source_format, lambda file: inner not in _real(file).parents)
+    plan: dict[Path, Path] = {}
+    for file in files:
+        output = target / file.relative_to(root)
+        if holds_plain_text(file, source_format):
+            output = name_for_text(output, format or Format.JSONLINES)
+        elif format:
+            output = with_suffix_of(output, format)
+        if plan.setdefault(output, file) != file:
+            raise CorefError(f"{plan[output]} and {file} would both be written to {output}; rename one of them")
+    return [Output(output, format, [file], in_folder=True) for output, file in plan.items()]
+
+
+def _real(path: Path) -> Path:
+    # Path.resolve raises on a loop of symbolic links; opening the path reports that better.
+    return Path(os.path.realpath(path))

@@ -1,0 +1,1 @@
+"""Steps, dev scores and checkpoints."""

@@ -1,0 +1,33 @@
+"""Scoring a model on a dataset's dev documents, as a shared task would."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from corefcli.config import Conventions
+from corefcli.document import Document
+from corefcli.formats.corefud.heads import with_heads
+from corefcli.formats.zeros import remove_empty_nodes
+from corefcli.pipeline.stages import resolve_document
+from corefcli.pipeline.tasks import Request
+from corefcli.resolving import Resolver
+from corefcli.scoring import Match, Scores, Settings, score_documents
+from corefcli.training.data.survey import is_tagged
+
+
+class DevSet(NamedTuple):
+    documents: Sequence[Document]
+    conventions: Conventions
+
+
+def evaluate(resolver: Resolver, documents: Sequence[Document], conventions: Conventions) -> Scores:
+    """By CorefUD's rules where the files have heads and tags, and otherwise by exact match. Zeros are predicted."""
+    mentions = (mention for document in documents for entity in document.entities for mention in entity.mentions)
+    official = bool(conventions.name) and is_tagged(documents) and all(m.head is not None for m in mentions)
+
+    def respond(key: Document) -> Document:
+        given = remove_empty_nodes(key) if conventions.zeros else key
+        response = resolve_document(given, resolver.resolve, Request(lambda *_: conventions))
+        return with_heads(response) if official else response
+
+    settings = Settings(Match.HEAD, False) if official else Settings(Match.EXACT, conventions.singletons)
+    return score_documents(((key, respond(key)) for key in documents), settings)
