@@ -6,10 +6,22 @@ The names in `__all__` are the public interface, beside the command line. Every 
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from corefcli.api import CorefError, Document, Entity, Mention, Model, Score, load, read, score, write
+    from corefcli.api import CorefError, Document, Entity, Mention, Model, Quotation, Score, load, read, score, write
 
 __version__ = "0.1.0"
-__all__ = ["CorefError", "Document", "Entity", "Mention", "Model", "Score", "load", "read", "score", "write"]
+__all__ = [
+    "CorefError",
+    "Document",
+    "Entity",
+    "Mention",
+    "Model",
+    "Quotation",
+    "Score",
+    "load",
+    "read",
+    "score",
+    "write",
+]
 
 if not TYPE_CHECKING:  # so that a misspelt name is still a type error
 

@@ -1,5 +1,6 @@
 """What readers give and writers take: a document in runs of whole sentences, of which a whole document is just one."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
@@ -26,6 +27,16 @@ class Gap(NamedTuple):
 
     format: str
     text: str
+
+
+class Writer(ABC):
+    """Turns the chunks that go into one file into its text."""
+
+    @abstractmethod
+    def render(self, chunk: Chunk) -> Iterable[str]: ...
+
+    def finish(self) -> Iterable[str]:
+        return ()
 
 
 class EntityNumbers:

@@ -74,9 +74,9 @@ class Entity:
     name: str | None = field(default=None, compare=False)  # where the file gives one
 
 
-class Quotation(NamedTuple):
-    span: Span  # with its marks
-    speaker: int | None  # an index into the document's entities
+class Speech(NamedTuple):
+    span: Span  # with its marks. It may run on past the end of a chunk
+    speaker: str | None  # an entity's id
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,12 +142,18 @@ class Source:
     line: int
     after: str = field(default="", kw_only=True)  # the lines that follow, and belong to no document
 
-    def space_before(self) -> str:
-        return ""
+    def joins_next(self, position: int) -> bool:
+        """Whether the file says that no space follows this word."""
+        return False
 
-    def space_after(self, position: int, word: int, ends_sentence: bool) -> str | None:
-        """What follows a word in running text, if the file says. `word` counts as `position` does, less empty nodes."""
-        return None
+
+@dataclass(frozen=True)
+class Layout:
+    """Where the words stand in a text. Empty nodes are not counted."""
+
+    starts: tuple[int, ...]  # for each word, in code points from the start of the text, not counting its BOM
+    spaces: tuple[str | None, ...]  # for each word, what follows it; None if it ends the text
+    before: str  # what precedes the first word of the text; empty in later chunks
 
 
 @dataclass(frozen=True)
@@ -158,7 +164,8 @@ class Document:
     part: int | None = None  # CoNLL-2012 cuts a long text into numbered parts, each a document here
     source: Source | None = None
     reannotated: bool = False  # the entities replace the source's, none of which may be written
-    quotations: tuple[Quotation, ...] | None = None  # None where nobody has looked for them
+    quotations: tuple[Speech, ...] | None = None  # None where nobody has looked for them
+    layout: Layout | None = None  # None where the input was in words
     conventions: str = ""  # the training dataset that the entities were predicted to follow
 
     def __post_init__(self) -> None:
@@ -197,3 +204,5 @@ class Link(NamedTuple):
     text: str  # its words, joined by spaces
     pronoun: bool
     type: str | None = None  # person, place and so on, if the model has learnt types
+    quotation: bool = False  # the "mention" is a quotation, and the entity its speaker
+    step: int = 0  # its place in the order of clustering, in which a speech tag comes before its quotation

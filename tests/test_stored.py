@@ -47,7 +47,8 @@ def test_a_checkpoint_resumes_where_it_stopped(cli, stored):
 @pytest.mark.parametrize("stored", ["2"], indirect=True)
 @pytest.mark.parametrize("name", ["adapted", "prefixed"])
 def test_a_generator_gives_what_it_gave_and_resumes(cli, stored, name):
-    assert cli("predict", "note.txt", "--model", name).out == (stored / f"{name}.jsonl").read_text()
+    then = json.loads((stored / f"{name}.jsonl").read_text())
+    assert then.items() <= json.loads(cli("predict", "note.txt", "--model", name).out).items()
     before = json.loads((stored / name / "training.json").read_text())["epochs"]
     result = cli("train", "--data", "data.jsonl", "--dev", "data.jsonl", "--out", name, "--resume")
     *kept, last = json.loads((stored / name / "training.json").read_text())["epochs"]

@@ -1,11 +1,11 @@
 """What the Python interface gives back. The package makes these, and they do not change."""
 
 from dataclasses import dataclass, field
-from itertools import accumulate
 from operator import attrgetter
 
 from corefcli import document as inner
 from corefcli.chunks import Chunk
+from corefcli.render.quotations import QuotationCollector, Quoted
 from corefcli.render.surface import Surface
 
 
@@ -19,7 +19,7 @@ class Mention:
     end: int
     start_char: int
     end_char: int
-    probability: float | None  # that it joins its entity, or opens it; None unless MEIC-DT has just predicted it
+    probability: float | None  # that it joins its entity, or opens it; None unless MEIC-DT predicted it
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -31,6 +31,18 @@ class Entity:
     type: str | None = None  # person, place, organization, object, event and so on, where the model or file gives one
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Quotation:
+    """Words in quotation marks, with the marks."""
+
+    text: str  # document.text[start_char:end_char]
+    start: int
+    end: int
+    start_char: int
+    end_char: int
+    speaker: int | None  # an index into the document's entities
+
+
 @dataclass(frozen=True, kw_only=True)
 class Document:
     """A text with its entities, in the order of their first mentions."""
@@ -40,6 +52,7 @@ class Document:
     words: tuple[str, ...] = field(repr=False)
     sentences: tuple[tuple[str, ...], ...] = field(repr=False)
     entities: tuple[Entity, ...]
+    quotations: tuple[Quotation, ...] = field(default=(), repr=False)
     conventions: str | None = None  # the training dataset that the model followed, such as litbank or gum
     _chunk: Chunk = field(repr=False, compare=False)
 
@@ -47,7 +60,7 @@ class Document:
 def present(chunk: Chunk) -> Document:
     """For a chunk that is a whole document."""
     surface = Surface(chunk.document, show_empty_nodes=False)
-    words_before = list(accumulate(map(bool, surface.words), initial=0))
+    words_before = surface.words_before()
 
     def mention(found: inner.Mention) -> Mention:
         start_char, end_char = surface.characters(found.span)
@@ -63,6 +76,14 @@ def present(chunk: Chunk) -> Document:
 
     table = chunk.table()
     chains = [(sorted(each.mentions, key=attrgetter("order")), each.id) for each in chunk.document.entities]
+    chains = sorted((each for each in chains if each[0]), key=lambda each: each[0][0].order)
+    numbers: dict[str | None, int] = {id: number for number, (_, id) in enumerate(chains)}
+
+    def quotation(found: Quoted) -> Quotation:
+        (start, end), end_char = found.words, found.start_char + len(found.text)
+        places = {"start": start, "end": end, "start_char": found.start_char, "end_char": end_char}
+        return Quotation(text=found.text, speaker=numbers.get(found.speaker), **places)
+
     return Document(
         name=chunk.document.key,
         text=surface.text,
@@ -73,8 +94,9 @@ def present(chunk: Chunk) -> Document:
         ),
         entities=tuple(
             Entity(name=table[id].name, mentions=tuple(map(mention, chain)), type=table[id].type)
-            for chain, id in sorted((each for each in chains if each[0]), key=lambda each: each[0][0].order)
+            for chain, id in chains
         ),
+        quotations=tuple(map(quotation, QuotationCollector().add(chunk))) if chunk.document.quotations else (),
         conventions=chunk.document.conventions or None,
         _chunk=chunk,
     )

@@ -46,7 +46,7 @@ def write(
     documents: Document | Iterable[Document],
     path: FileName,
     *,
-    format: Literal["conll2012", "corefud", "jsonlines", "html"] | None = None,
+    format: Literal["conll2012", "corefud", "jsonlines", "html", "cast"] | None = None,
     strict: bool = False,
     overwrite: bool = False,
 ) -> None:

@@ -15,7 +15,7 @@ from corefcli.errors import CorefError
 from corefcli.formats.format import ReadOptions
 from corefcli.formats.sentences import make_sentence
 from corefcli.formats.text.reader import read_text
-from corefcli.pipeline.conventions import ConventionsOf, conventions_for
+from corefcli.pipeline.conventions import conventions_for
 from corefcli.pipeline.spooling import SpooledDocument
 from corefcli.pipeline.stages import resolve_documents
 from corefcli.pipeline.tasks import Request
@@ -29,8 +29,8 @@ _STRING = "<text>"  # stands for the file of a text that came from none
 class Model:
     """A loaded model, as `load` gives it."""
 
-    def __init__(self, resolver: Resolver, conventions: ConventionsOf) -> None:
-        self._resolver, self._conventions = resolver, conventions
+    def __init__(self, resolver: Resolver, request: Request) -> None:
+        self._resolver, self._request = resolver, request
 
     def resolve(self, text: Input) -> Document:
         """Find the entities of a string, of sentences that are lists of words, or anew those of a document."""
@@ -46,7 +46,7 @@ class Model:
     def _resolve_all(self, texts: Iterable[Input]) -> Iterator[Document]:
         resolve = partial(self._resolver.resolve, read_ahead=isinstance(texts, Sequence))
         documents = (SpooledDocument(self._chunk(text)) for text in texts)
-        with closing(resolve_documents(documents, resolve, Request(self._conventions))) as chunks:
+        with closing(resolve_documents(documents, resolve, self._request)) as chunks:
             yield from (present(chunk) for chunk in chunks if isinstance(chunk, Chunk))
 
     def _chunk(self, text: Input) -> Chunk:
@@ -54,7 +54,7 @@ class Model:
             return text._chunk
         if isinstance(text, str):
             # A first fragment would lose its byte-order mark, and the offsets would be one off.
-            return next(read_text(["", text], _STRING, ReadOptions(None, self._conventions(_STRING, None))))
+            return next(read_text(["", text], _STRING, ReadOptions(None, self._request.conventions(_STRING, None))))
         return Chunk(inner.Document("", tuple(map(_sentence, text))))
 
 
@@ -94,4 +94,4 @@ def load(
         choose("backend", backend, Backend),
     )
     conventions = conventions_for(setup.config, dataset, singletons=singletons)
-    return Model(setup.load(), conventions)
+    return Model(setup.load(), setup.suited(Request(conventions)))

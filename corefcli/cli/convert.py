@@ -1,6 +1,7 @@
 """The `convert` command."""
 
-from corefcli.cli.options import Encoding, FromFormat, InputPath, OutputPath, Overwrite, Strict, ToFormat
+from corefcli.cast.corrections import obeying
+from corefcli.cli.options import CastFile, Encoding, FromFormat, InputPath, OutputPath, Overwrite, Strict, ToFormat
 from corefcli.pipeline.files import convert_files
 from corefcli.pipeline.outputs import FileOptions
 
@@ -13,6 +14,7 @@ def convert(
     encoding: Encoding = "utf-8",
     strict: Strict = False,
     overwrite: Overwrite = False,
+    cast: CastFile = None,
 ) -> None:
     """Convert between CoNLL-2012, CorefUD and jsonlines, split plain text into words, or write a page to read.
 
@@ -28,4 +30,5 @@ def convert(
     options = FileOptions(
         source_format=source_format, target_format=target_format, encoding=encoding, strict=strict, overwrite=overwrite
     )
-    convert_files(source, target, options)
+    with obeying(cast) as corrections:
+        convert_files(source, target, options, corrections)

@@ -46,3 +46,9 @@ Overwrite = Annotated[
     bool,
     typer.Option("--overwrite", help="Replace OUT even if it is prose, or another file that holds no coreference."),
 ]
+CastFile = Annotated[
+    Path | None,
+    typer.Option(
+        "--cast", metavar="FILE", readable=False, help="Obey this table of names and aliases, such as --to cast writes."
+    ),
+]

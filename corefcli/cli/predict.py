@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from corefcli.cast.corrections import obeying
 from corefcli.cli.model_options import (
     TAU1_HELP,
     TAU2_HELP,
@@ -26,7 +27,7 @@ from corefcli.cli.model_options import (
     WindowStep,
     Zeros,
 )
-from corefcli.cli.options import Encoding, FromFormat, InputPath, OutputPath, Overwrite, Strict, ToFormat
+from corefcli.cli.options import CastFile, Encoding, FromFormat, InputPath, OutputPath, Overwrite, Strict, ToFormat
 from corefcli.config import Conventions, Device, LinkOptions
 from corefcli.document import Link, Sentence, Text
 from corefcli.errors import CorefError
@@ -78,6 +79,7 @@ def predict(
     encoding: Encoding = "utf-8",
     strict: Strict = False,
     overwrite: Overwrite = False,
+    cast: CastFile = None,
     resume: Annotated[
         bool, typer.Option("--resume", rich_help_panel=_CORPORA, help="Skip the files that are already in OUT.")
     ] = False,
@@ -129,7 +131,9 @@ def predict(
     )
     on_disk = source != STANDARD_STREAM and (source.is_file() or source.is_dir())
     resolve = partial(_resolve, setup, workers, ray, on_disk)
-    predict_files(source, target, resolve, Request(conventions, gold_mentions), files)
+    with obeying(cast) as corrections:
+        request = setup.suited(Request(conventions, gold_mentions, corrections=corrections))
+        predict_files(source, target, resolve, request, files)
 
 
 def _resolve(

@@ -88,7 +88,7 @@ def profile(
     if plot:
         check_plot(plot)
     setup = Setup.find(model, encoder, sweep[0], device, backend)
-    request = Request(conventions_for(setup.config, dataset, zeros, gold_mentions or None), gold_mentions)
+    request = setup.suited(Request(conventions_for(setup.config, dataset, zeros, gold_mentions or None), gold_mentions))
 
     from tqdm import tqdm
 

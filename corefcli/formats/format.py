@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import NamedTuple
 
-from corefcli.chunks import Chunk, Gap
+from corefcli.chunks import Chunk, Gap, Writer
 from corefcli.config import Conventions
 from corefcli.formats.omissions import Omissions
 
@@ -18,9 +18,9 @@ class ReadOptions:
     conventions: Conventions = field(default_factory=Conventions)  # for splitting plain text
 
 
-class Writer(Protocol):
-    def render(self, chunk: Chunk) -> Iterable[str]:
-        """The next text of the file."""
+class WriteOptions(NamedTuple):
+    omissions: Omissions  # to count what the format cannot hold
+    tabs: bool = False  # whether a table is TSV
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,7 +30,7 @@ class FileFormat:
     suffixes: str = ""  # a pattern for all that mark a file as this format; by default, `suffix`
     first_line: re.Pattern[str] | None = None  # a line that shows the format
     read: Callable[[Iterable[str], str, ReadOptions], Iterator[Chunk | Gap]] | None = None  # of lines, and their file
-    writer: Callable[[Omissions], Writer] | None = None
+    writer: Callable[[WriteOptions], Writer] | None = None
     count_extras: Callable[[Chunk, Omissions], None] | None = None  # what a file has beyond its documents
 
     @property

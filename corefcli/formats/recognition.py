@@ -6,7 +6,7 @@ from pathlib import Path
 
 from corefcli.document import Format
 from corefcli.files.lines import BOM
-from corefcli.formats.registry import ANNOTATED_FORMATS, FORMATS, OUTPUT_FORMATS
+from corefcli.formats.registry import ANNOTATED_FORMATS, FORMATS, OUTPUT_FORMATS, TABLES
 
 # Further down, an object with other keys is more likely an example in a text.
 _OPENING_OBJECT = re.compile(r'\s*(\[\s*)?\{\s*"([^"]*"\s*:|\w*$)')
@@ -25,7 +25,15 @@ def format_for_output(path: Path | None) -> str | None:
     # Too many other files end in .json for it to mark an input, but as an output it can mean only one thing.
     if path.name.lower().endswith((".json", ".json.gz")):
         return Format.JSONLINES
-    return next((name for name in OUTPUT_FORMATS if FORMATS[name].is_named_by(path.name)), None)
+    return next((name for name in OUTPUT_FORMATS if name not in TABLES and FORMATS[name].is_named_by(path.name)), None)
+
+
+def is_tsv(path: Path | None) -> bool:
+    return path is not None and path.name.lower().endswith((".tsv", ".tsv.gz", ".tab"))
+
+
+def is_table(path: Path) -> bool:
+    return is_tsv(path) or path.name.lower().endswith((".csv", ".csv.gz"))
 
 
 def has_text_suffix(path: Path) -> bool:

@@ -7,14 +7,14 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from corefcli.chunks import Chunk, Gap
+from corefcli.chunks import Chunk, Gap, Writer
 from corefcli.document import Document, Format, Source
 from corefcli.errors import CorefError, InputError
 from corefcli.files.lines import BOM
 from corefcli.files.output import PipeClosed, open_output
-from corefcli.formats.format import Writer
+from corefcli.formats.format import WriteOptions
 from corefcli.formats.omissions import Omission, Omissions, describe
-from corefcli.formats.recognition import format_for_output, stem_of
+from corefcli.formats.recognition import format_for_output, is_tsv, stem_of
 from corefcli.formats.registry import ANNOTATED_FORMATS, FORMATS, OUTPUT_FORMATS
 from corefcli.render.terminal import TerminalWriter
 
@@ -68,7 +68,7 @@ def write_file(
                 document = namer.named(item)
                 source, opening = document.source, opening or item.first
                 format = format or _format_like(source, coloured)
-                writer = writer or _new_writer(format, omissions)
+                writer = writer or _new_writer(format, WriteOptions(omissions, is_tsv(path)))
                 if source and source.format != format and format in ANNOTATED_FORMATS:
                     _count_extras(source.format, item, omissions)
                 pieces = writer.render(item._replace(document=document))
@@ -83,16 +83,18 @@ def write_file(
                 )
                 raise InputError(source.file, source.line, refusal) if source else CorefError(refusal)
             for text in _batches(pieces):
-                if opening and tail and not _follows(previous, source):
+                if opening and tail and format in ANNOTATED_FORMATS and not _follows(previous, source):
                     text = _separator(tail, format) + text.removeprefix(BOM)
                 write(text)
                 previous, tail, opening = source, (tail + text[-4:])[-4:], False
+        for text in _batches(writer.finish() if writer else ()):
+            write(text)
 
 
-def _new_writer(format: str, omissions: Omissions) -> Writer:
+def _new_writer(format: str, options: WriteOptions) -> Writer:
     """Plain text has no writer of its own, and is shown only on a terminal."""
     writer = FORMATS[format].writer
-    return writer(omissions) if writer else TerminalWriter()
+    return writer(options) if writer else TerminalWriter()
 
 
 def _count_extras(format: str, chunk: Chunk, omissions: Omissions) -> None:

@@ -80,7 +80,11 @@ def insert_empty_nodes(document: Document) -> Document:
         start = end
     entities = tuple(replace(entity, mentions=tuple(map(moved, entity.mentions))) for entity in document.entities)
     source = insert_rows(document.source, nodes) if isinstance(document.source, CorefudSource) else document.source
-    return replace(document, sentences=tuple(sentences), entities=entities, source=source)
+    quotations = document.quotations and tuple(
+        each._replace(span=Span(shifted(each.span.start), shifted(each.span.end - 1) + 1))
+        for each in document.quotations
+    )
+    return replace(document, sentences=tuple(sentences), entities=entities, source=source, quotations=quotations)
 
 
 def _with_nodes(sentence: Sentence, nodes: Mapping[int, EmptyNode]) -> Sentence:

@@ -7,9 +7,13 @@ from typing import NamedTuple
 
 from corefcli.document import Document, Mention
 from corefcli.language.names import Wordings
+from corefcli.language.people import FEMALE, MALE
 from corefcli.language.pronouns import PRONOUN_SETS
 
 ZERO_SIGN = "∅"
+
+_ALIVE = ("person", "animal")
+_OFTEN = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +24,14 @@ class EntityRow:
     type: str | None
     pronouns: str  # such as she/her; empty if it has had none in the third person
     mentions: int
+
+    @property
+    def is_character(self) -> bool:
+        """A person or an animal with a name, or one without who is often mentioned."""
+        is_he_or_she = self.pronouns in (MALE, FEMALE)
+        is_alive = self.type in _ALIVE if self.type else is_he_or_she or not self.pronouns
+        is_often_mentioned = self.mentions >= _OFTEN and (is_he_or_she or self.name == "I")
+        return is_alive and (bool(self.aliases) or is_often_mentioned)
 
 
 EntityTable = Mapping[str, EntityRow]  # by id

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from corefcli.language.people import name_within
 from corefcli.language.pronouns import is_pronoun
 
 _SHORT_WORDS = 5
@@ -32,14 +33,18 @@ class Wordings:
         self._by_kind: list[Counter[str]] = [Counter() for _ in range(_PRONOUN + 1)]
 
     def add(self, words: str, pronoun: bool) -> None:
-        counts = self._by_kind[_PRONOUN if (pronoun and not words.isupper()) or is_pronoun(words) else _kind(words)]
+        kind = _PRONOUN if (pronoun and not words.isupper()) or is_pronoun(words) else _kind(words)
+        if kind != _PRONOUN and (inner := " ".join(name_within(words))) and inner in words:
+            # "my dear Ann" is "Ann", but "the Mouse" keeps its article.
+            words, kind = "the " * (words.lower() == f"the {inner.lower()}") + inner, _PROPER
+        counts = self._by_kind[kind]
         if words in counts or len(counts) < _MAX_CANDIDATES:
             counts[words] += 1
 
     def proper_names(self) -> list[str]:
-        """The commonest first. A word that is also written in lower case only opened a sentence."""
+        """The commonest first. A word that is as often in lower case only opened a sentence."""
         names = self._by_kind[_PROPER].most_common()
-        return [spell(name) for name, _ in names if name.lower() not in self._by_kind[_SHORT]]
+        return [spell(name) for name, count in names if self._by_kind[_SHORT][name.lower()] < count]
 
     def name(self) -> str:
         """The commonest wording of the best kind, and of equals the earliest."""

@@ -17,6 +17,8 @@ ENGLISH_PRONOUN_CLASSES = (
     ("it", "its", "itself"),
 )
 
+FIRST_PERSON, SECOND_PERSON = map(frozenset, ENGLISH_PRONOUN_CLASSES[:2])
+
 # How an entity is spoken of, by the words that show it.
 _THIRD_PERSON = {"he/him": 2, "she/her": 3, "they/them": 5, "it/its": 6}
 PRONOUN_SETS = {word: label for label, index in _THIRD_PERSON.items() for word in ENGLISH_PRONOUN_CLASSES[index]}

@@ -5,7 +5,7 @@ from heapq import merge
 
 import numpy as np
 
-from corefcli.config import Classifier, LinkOptions, Loss
+from corefcli.config import ENGLISH, Classifier, LinkOptions, Loss
 from corefcli.document import Link, Mention, Span
 from corefcli.meic.engine import Engine, Vectors
 from corefcli.meic.memory.archive import Archive
@@ -13,6 +13,7 @@ from corefcli.meic.memory.cache import EntityCache
 from corefcli.meic.memory.condense import CONDENSERS
 from corefcli.meic.memory.entity import CachedEntity, Member
 from corefcli.meic.memory.eviction import AT_PREDICTION
+from corefcli.meic.memory.identity import Identity, signs_of
 from corefcli.meic.memory.naming import is_name, name_evidence
 from corefcli.meic.memory.pairs import PairBuilder
 from corefcli.meic.memory.traits import Lexicon, Traits, describe
@@ -30,6 +31,8 @@ class Linker:
         self._dataset = dataset
         self._threshold = options.threshold
         self._lexicon = Lexicon.of(config)
+        is_english = not config.datasets or config.datasets[dataset].language == ENGLISH
+        self._knows_people = config.recall and config.features >= 2 and is_english
         self._averages = config.classifier is Classifier.LINEAR
         free: list[int] = []
         self._free = free
@@ -69,17 +72,20 @@ class Linker:
             site, mention = own[index]
             whole = site.shifted(offset) if mention is None else Site(*mention.span, mention.zero)
             row = slice(index, index + 1)
-            placed[index] = self._place(whole, words[site.start : site.end], role, queries[row], memories[row])
+            step, own_words = self.cache.step, words[site.start : site.end]
+            placed[index] = step, *self._place(whole, own_words, role, queries[row], memories[row])
         links = []
         for index, (site, mention) in enumerate(own):
-            member, entity, probability = placed[index]
-            if mention is None:
-                continue
+            step, member, entity, probability = placed[index]
             if entity.number is None:
                 entity.number, self._numbered = self._numbered, self._numbered + 1
+            if mention is None:
+                quotation = Mention((Span(offset + site.start, offset + site.end),))
+                links.append(Link(quotation, entity.number, probability, "", True, quotation=True, step=step))
+                continue
             text = "_" if mention.zero else " ".join(word.text for word in words[site.start : site.end])
             kind = None if type_logits is None else config.entity_types[type_logits[index].argmax()]
-            links.append(Link(mention, entity.number, probability, text, member.pronoun, kind))
+            links.append(Link(mention, entity.number, probability, text, member.pronoun, kind, step=step))
         return links
 
     def _place(
@@ -93,12 +99,23 @@ class Linker:
         span = Span(site.start, site.start if site.quotation else site.end)  # a quotation has no brackets to cross
         candidates = self._candidates(member, span)
         member = member._replace(proper=self._config.recall and is_name(member, candidates))
-        chosen, probability = self._choose(member, queries, candidates)
+        signs, evidence = None, None
+        if self._knows_people and not site.quotation:
+            in_narration = not words[0].quoted and not words[0].speaker
+            signs = signs_of(" ".join(word.text for word in words), member.pronoun, in_narration)
+            if any(signs):
+                evidence = [entity.identity.evidence(signs) if entity.identity else 0.0 for entity in candidates]
+        elif member.proper:
+            evidence = [name_evidence(entity, member) for entity in candidates]
+        chosen, probability = self._choose(member, queries, candidates, evidence)
         self._vectors[slot] = memories[0]
         if self._averages and chosen:
             earlier, count = self._vectors[chosen.members[-1].slot], chosen.mention_count
             self._vectors[slot] = (count * earlier + memories[0]) / (count + 1)
         entity = self.cache.add(member, chosen)
+        if signs and any(signs):
+            entity.identity = entity.identity or Identity()
+            entity.identity.add(signs)
         self._unclosed.append((span, entity.id))
         return member, entity, probability
 
@@ -108,7 +125,7 @@ class Linker:
         return [entity for entity in self.cache.candidates(member) if entity.id not in barred]
 
     def _choose(
-        self, member: Member, queries: Vectors, candidates: Sequence[CachedEntity]
+        self, member: Member, queries: Vectors, candidates: Sequence[CachedEntity], evidence: Sequence[float] | None
     ) -> tuple[CachedEntity | None, float]:
         """The entity to join, or None for a new one, and the probability of that choice."""
         if not candidates:
@@ -116,8 +133,8 @@ class Linker:
         builder = PairBuilder(self._config)
         builder.add(member.slot, candidates)
         logits = self._engine.link(queries, self._vectors, builder.build(self._traits)).astype(np.float64)
-        if member.proper:
-            logits += [name_evidence(entity, member) for entity in candidates]
+        if evidence:
+            logits += evidence
         best = int(logits.argmax())
         rivals = logits if self._config.loss is Loss.SOFTMAX else logits[best : best + 1]
         log_total = np.logaddexp.reduce(rivals, initial=0.0)

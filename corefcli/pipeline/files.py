@@ -7,6 +7,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from corefcli.cast.corrections import Corrections
 from corefcli.chunks import Chunk, Gap
 from corefcli.errors import CorefError, InputError
 from corefcli.formats.format import ReadOptions
@@ -15,6 +16,7 @@ from corefcli.formats.reading import read_chunks
 from corefcli.formats.writing import reporting_omissions, write_file
 from corefcli.pipeline.inputs import read_spooled
 from corefcli.pipeline.outputs import FileOptions, Output, plan_outputs
+from corefcli.pipeline.revising import revise
 from corefcli.pipeline.stages import Resolve, resolve_documents
 from corefcli.pipeline.tasks import Request
 
@@ -37,10 +39,17 @@ def predict_files(source: Path, target: Path | None, resolve: Resolve, request: 
         _write_all(outputs, chunks, options)
 
 
-def convert_files(source: Path, target: Path | None, options: FileOptions) -> None:
+def convert_files(
+    source: Path, target: Path | None, options: FileOptions, corrections: Corrections | None = None
+) -> None:
     outputs = plan_outputs(source, target, options)
     chunks = _read_all(outputs, lambda file: read_chunks(file, options.source_format, options.encoding, ReadOptions()))
-    _write_all(outputs, chunks, options)
+    _write_all(outputs, _revised(chunks, corrections) if corrections else chunks, options)
+
+
+def _revised(items: Iterable[Chunk | T], corrections: Corrections) -> Iterator[Chunk | T]:
+    for item in items:
+        yield from revise(item, corrections) if isinstance(item, Chunk) else [item]
 
 
 def _read_all(outputs: list[Output], read: Callable[[Path], Iterable[T]]) -> Iterator[T | _OutputEnd]:

@@ -10,13 +10,14 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeVar
 
-from corefcli.checkpoint.bundled import BASE, default_for
+from corefcli.checkpoint.bundled import BASE, BUNDLED, default_for
 from corefcli.checkpoint.folder import WEIGHTS, locate, read_config
 from corefcli.config import Backend, C, Device, GeneratorConfig, LinkOptions, ModelConfig, SystemConfig
 from corefcli.errors import CorefError, DownloadError, first_line
 from corefcli.fastpath import store
 from corefcli.meic.engine import Engine
 from corefcli.meic.resolver import MeicResolver
+from corefcli.pipeline.tasks import Request
 from corefcli.resolving import Resolver
 
 if TYPE_CHECKING:
@@ -48,6 +49,9 @@ class Setup:
         config = read_config(folder, encoder)
         options.applied_to(config)
         return cls(folder, config, options, device, backend, model is None and encoder is None)
+
+    def suited(self, request: Request) -> Request:
+        return request.suited_to(self.config, self.options, bundled=self.folder in BUNDLED.values())
 
     def open(self, load: Callable[[Path, SystemConfig], T]) -> T:
         """The base model stands in for the default on a machine that has only its encoder, and no network."""

@@ -13,8 +13,8 @@ from corefcli.files.output import check_writable, make_folder
 from corefcli.formats.folders import holds_plain_text
 from corefcli.formats.overwriting import check_replaceable
 from corefcli.formats.reading import inputs_in, is_folder
-from corefcli.formats.recognition import format_for_output, name_for_text, with_suffix_of
-from corefcli.formats.registry import ANNOTATED_FORMATS, INPUT_FORMATS
+from corefcli.formats.recognition import format_for_output, is_table, name_for_text, with_suffix_of
+from corefcli.formats.registry import ANNOTATED_FORMATS, INPUT_FORMATS, TABLES
 
 logger = logging.getLogger(__name__)
 
@@ -85,11 +85,13 @@ def _is_finished(output: Output) -> bool:
 def _is_output_folder(source: Path, target: Path) -> bool:
     if target == STANDARD_STREAM or os.path.lexists(target):
         return is_folder(target)
-    return is_folder(source) and not format_for_output(target) and target.suffix != ".gz"
+    return is_folder(source) and not format_for_output(target) and target.suffix != ".gz" and not is_table(target)
 
 
 def _format_by_suffix(source: Path, target: Path) -> str | None:
     """None if the suffixes agree: `in.conll` may hold CoNLL-U, and then `out.conll` asks for no conversion."""
+    if is_table(target):
+        raise CorefError(f"{target}: say which table to write, with --to {' or '.join(TABLES)}")
     format = format_for_output(target)
     return (
         format if is_folder(source) or format not in ANNOTATED_FORMATS or format != format_for_output(source) else None

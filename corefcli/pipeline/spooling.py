@@ -17,12 +17,15 @@ CHUNKS_IN_MEMORY = 8
 class SpooledDocument:
     def __init__(self, first: Chunk) -> None:
         self.first = first
-        self._held = [first]
+        self.has_speakers = False
+        self._held: list[Chunk] = []
         self._spool = Spool()
         self._places: list[tuple[int, int]] = []
         self._shared: dict[int, object] = {}  # what sources refer to and is no data, such as a record on disk
+        self.add(first)
 
     def add(self, chunk: Chunk) -> None:
+        self.has_speakers |= any(sentence.speakers for sentence in chunk.document.sentences)
         if len(self._held) < CHUNKS_IN_MEMORY:
             self._held.append(chunk)
             return

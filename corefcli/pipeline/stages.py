@@ -11,7 +11,7 @@ from typing import TypeVar
 from corefcli.chunks import Chunk
 from corefcli.document import Document, Link, Text
 from corefcli.pipeline.attaching import attach
-from corefcli.pipeline.links import LinkStore
+from corefcli.pipeline.passes import run_passes
 from corefcli.pipeline.spooling import SpooledDocument
 from corefcli.pipeline.tasks import Request, Task, plan_task
 
@@ -32,15 +32,11 @@ def resolve_documents(
     ours, resolvers = _fork(tasks)
     with closing(_resolutions(resolve, resolvers)) as resolutions:
         for task in ours:
-            if not isinstance(task, Task):
+            if isinstance(task, Task):
+                with run_passes(task, next(resolutions)) as (links, table):
+                    yield from attach(task, links, table)
+            else:
                 yield task
-                continue
-            with closing(LinkStore(next(resolutions))) as links:
-                # The passes over the whole document.
-                if not task.conventions.singletons:
-                    links.drop_singletons()
-
-                yield from attach(task, links, links.entity_table())
 
 
 def resolve_document(document: Document, resolve: Resolve, request: Request) -> Document:

@@ -1,9 +1,10 @@
 """What is to be done with one document, and what a resolver sees of it."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
-from corefcli.config import Conventions
+from corefcli.cast.corrections import Corrections
+from corefcli.config import Conventions, LinkOptions, ModelConfig, SystemConfig
 from corefcli.document import Text
 from corefcli.pipeline.conventions import ConventionsOf, default_conventions
 from corefcli.pipeline.spooling import SpooledDocument
@@ -15,12 +16,22 @@ class Request:
 
     conventions: ConventionsOf = default_conventions
     gold_mentions: bool = False  # whether the input's own mentions are clustered, instead of being found
+    quotations: bool = False  # whether they are reported, with their speakers
+    mend_cast: bool = False  # whether each character of an English text is gathered into one entity
+    corrections: Corrections | None = None  # the reader's own cast
+
+    def suited_to(self, config: SystemConfig, options: LinkOptions, bundled: bool = False) -> Self:
+        """With the passes that go with a model. Those stored before the passes were added give what they gave."""
+        if not isinstance(config, ModelConfig) or not (config.features >= 2 or bundled) or not config.dialogue:
+            return self
+        return replace(self, quotations=True, mend_cast=options.applied_to(config).recall)
 
 
 class Task(NamedTuple):
     document: SpooledDocument
     conventions: Conventions
     text: Text
+    request: Request
 
 
 def plan_task(document: SpooledDocument, request: Request) -> Task:
@@ -32,6 +43,5 @@ def plan_task(document: SpooledDocument, request: Request) -> Task:
         # In the file's order, they would give away their entities.
         mentions = sorted(found, key=lambda mention: (mention.order, mention.parts))
     zeros = conventions.zeros and mentions is None and not any(each.empty_nodes for each in document.sentences())
-    return Task(
-        document, conventions, Text(document.sentences(), mentions, conventions.singletons, zeros, conventions.name)
-    )
+    text = Text(document.sentences(), mentions, conventions.singletons, zeros, conventions.name)
+    return Task(document, conventions, text, request)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from corefcli.chunks import Chunk, EntityNumbers
+from corefcli.chunks import Chunk, EntityNumbers, Writer
 from corefcli.language.entities import EntityTable
 from corefcli.render import html
 from corefcli.render.nesting import nest
@@ -14,7 +14,7 @@ _LONGEST_BLOCK = 20_000
 _BLOCK = '<div dir="auto">'
 
 
-class PageWriter:
+class PageWriter(Writer):
     def __init__(self) -> None:
         self._numbers = EntityNumbers()
         self._earlier_entities = 0

@@ -2,7 +2,7 @@
 
 import re
 
-from corefcli.chunks import Chunk, EntityNumbers
+from corefcli.chunks import Chunk, EntityNumbers, Writer
 from corefcli.render.nesting import nest
 from corefcli.render.surface import Surface
 
@@ -11,7 +11,7 @@ _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # a terminal would obey these
 
 
-class TerminalWriter:
+class TerminalWriter(Writer):
     def __init__(self) -> None:
         self._numbers = EntityNumbers()
 

@@ -12,6 +12,6 @@ FORMAT = FileFormat(
     suffixes=r"\.conll(-?2012)?|\.\w+_conll",
     first_line=BEGIN,
     read=read_conll2012,
-    writer=Conll2012Writer,
+    writer=lambda options: Conll2012Writer(options.omissions),
     count_extras=count_extras,
 )

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from corefcli.chunks import Chunk, EntityNumbers
+from corefcli.chunks import Chunk, EntityNumbers, Writer
 from corefcli.document import Document, Entity
 from corefcli.files.lines import line_end
 from corefcli.formats.conll2012 import syntax
@@ -17,7 +17,7 @@ _SEPARATORS = re.compile(r"[ \t\n\r\v\f\0]")
 _PLACEHOLDERS = syntax.NO_MENTION | {"*"}
 
 
-class Conll2012Writer:
+class Conll2012Writer(Writer):
     def __init__(self, omissions: Omissions) -> None:
         self._omissions = omissions
         self._numbers = EntityNumbers()

@@ -14,6 +14,6 @@ FORMAT = FileFormat(
     suffixes=r"\.conllu|\.corefud",
     first_line=re.compile(r"#\s*(newdoc\b|sent_id\s*=|global\.Entity\s*=)|(1|1-\d+|0\.1)(\t[^\t]*){9}$"),
     read=read_corefud,
-    writer=CorefudWriter,
+    writer=lambda options: CorefudWriter(options.omissions),
     count_extras=count_extras,
 )

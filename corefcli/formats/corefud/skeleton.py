@@ -9,7 +9,6 @@ from corefcli.chunks import Chunk
 from corefcli.document import Sentence
 from corefcli.formats.corefud.spacing import NO_SPACE, space_attributes
 from corefcli.formats.omissions import Omission, Omissions
-from corefcli.formats.text.syntax import TextSource
 
 _FORBIDDEN_SPACE = re.compile(r"[\s\0]{2,}|[\t\n\r\v\f\0\x1c-\x1f\x85\u2028\u2029]")
 _FORBIDDEN_IN_SENTENCE_ID = re.compile(r"[\s/]+")
@@ -17,10 +16,10 @@ _FORBIDDEN_IN_SENTENCE_ID = re.compile(r"[\s/]+")
 
 def skeleton(chunk: Chunk, sentence_numbers: Iterator[int], omissions: Omissions) -> tuple[list[str], list[int]]:
     """The lines, and an index into them for each position."""
-    document, source = chunk.document, chunk.document.source
+    document = chunk.document
     name = _valid(document.key)
     lines = [f"# newdoc id = {name}\n"] if chunk.first else []
-    spacing = space_attributes(source) if isinstance(source, TextSource) else repeat("_")
+    spacing = space_attributes(document.layout) if document.layout else repeat("_")
     word_lines: list[int] = []
     for sentence in document.sentences:
         if not sentence.words:

@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator
 
+from corefcli.document import Layout
 from corefcli.formats.corefud.syntax import NO_SPACE
-from corefcli.formats.text.syntax import TextSource
 
 _ESCAPES = {" ": "\\s", "\t": "\\t", "\r": "\\r", "\n": "\\n"}
 
 
-def space_attributes(source: TextSource) -> Iterator[str]:
+def space_attributes(layout: Layout) -> Iterator[str]:
     """The MISC cell of each word. The validator refuses `SpaceAfter=No` at the end of a document."""
-    for position, space in enumerate(source.spaces):
+    for position, space in enumerate(layout.spaces):
         items = [] if space in (" ", None) else [f"SpacesAfter={_escaped(space)}" if space else NO_SPACE]
-        if position == 0 and source.before:
-            items.append(f"SpacesBefore={_escaped(source.before)}")
+        if position == 0 and layout.before:
+            items.append(f"SpacesBefore={_escaped(layout.before)}")
         yield "|".join(items) or "_"
 
 

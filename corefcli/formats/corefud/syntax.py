@@ -28,8 +28,8 @@ class CorefudSource(Source):
     word_lines: tuple[int, ...]  # an index into `lines` for each position
     fields: str | None  # the global.Entity in force, which an earlier document may have declared
 
-    def space_after(self, position: int, word: int, ends_sentence: bool) -> str | None:
-        return "" if not ends_sentence and NO_SPACE in self.lines[self.word_lines[position]] else None
+    def joins_next(self, position: int) -> bool:
+        return NO_SPACE in self.lines[self.word_lines[position]]
 
 
 def split_columns(line: str) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
 
-from corefcli.chunks import Chunk, EntityNumbers
+from corefcli.chunks import Chunk, EntityNumbers, Writer
 from corefcli.document import Document
 from corefcli.files.lines import BOM, first_line_end
 from corefcli.formats.corefud import annotation, syntax
@@ -18,7 +18,7 @@ from corefcli.formats.omissions import Omission, Omissions
 _COMMENT_OR_ROW = re.compile(r"\ufeff?(#|[\d.-]+\t)")
 
 
-class CorefudWriter:
+class CorefudWriter(Writer):
     def __init__(self, omissions: Omissions) -> None:
         self._omissions = omissions
         self._ids = EntityIds()

@@ -14,6 +14,6 @@ FORMAT = FileFormat(
     # Indented, cut-off and quoted JSON match too, so that the reader can say what is wrong with them.
     first_line=re.compile(r"""(.*[{,])?\s*["']+(sentences|clusters|doc_key)["']+\s*:"""),
     read=read_jsonlines,
-    writer=JsonlinesWriter,
+    writer=lambda options: JsonlinesWriter(options.omissions),
     count_extras=count_extras,
 )

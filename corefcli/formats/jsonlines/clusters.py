@@ -1,18 +1,20 @@
 """Gathering mentions, which come in the order of the text, by entity."""
 
-from collections.abc import Iterable, Iterator
-from itertools import groupby
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, starmap
 from operator import itemgetter
 from typing import Any
 
 from corefcli.document import Document, Entity
 from corefcli.files.database import Database
-from corefcli.formats.text.syntax import TextSource
+from corefcli.render.quotations import Quoted
 
 _DECIMALS = 4
 _TABLE = """CREATE TABLE mentions (
     entity, place, first, last, start, stop, probability, PRIMARY KEY (entity, place)
-) WITHOUT ROWID"""
+) WITHOUT ROWID;
+CREATE TABLE quotations (speaker, first, end, start, stop)"""
 
 
 class Clusters(Database):
@@ -27,6 +29,20 @@ class Clusters(Database):
         self.insert("mentions", self._rows(document, entities))
         self._words += document.word_count
 
+    def add_quotations(self, quotations: Iterable[Quoted]) -> None:
+        rows = ((each.speaker, *each.words, each.start_char, each.start_char + len(each.text)) for each in quotations)
+        self.insert("quotations", rows)
+
+    def quotations(self, comma: str, ids: Sequence[str], with_offsets: bool) -> Iterator[str]:
+        numbers = {id: number for number, id in enumerate(ids)}
+
+        def item(speaker: str, first: int, end: int, start: int, stop: int) -> list[str]:
+            offsets = {"start_char": start, "end_char": stop} if with_offsets else {}
+            fields = {**offsets, "start": first, "end": end, "speaker": numbers.get(speaker)}
+            return [json.dumps(fields, separators=(comma, comma.replace(",", ":")))]
+
+        return _array(starmap(item, self.query("SELECT * FROM quotations ORDER BY first")), comma)
+
     def words(self, comma: str) -> Iterator[str]:
         """JSON text, in pieces: for each entity, the first and last word of each mention."""
         return self._nested("first, last", f"[{{}}{comma}{{}}]", comma)
@@ -38,7 +54,7 @@ class Clusters(Database):
         return self._nested("probability", "{}", comma)
 
     def _rows(self, document: Document, entities: Iterable[tuple[int, Entity]]) -> Iterator[tuple[Any, ...]]:
-        starts = document.source.starts if isinstance(document.source, TextSource) else None
+        starts = document.layout.starts if document.layout else None
         words = [word for sentence in document.sentences for word in sentence.words] if starts else []
         for number, entity in entities:
             for mention in entity.mentions:

@@ -4,6 +4,7 @@ import json
 import logging
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -14,6 +15,7 @@ from corefcli.files.lines import BOM, StrayLines, excerpt, line_end, rest_of_lin
 from corefcli.files.spool import Spool
 from corefcli.formats.format import ReadOptions
 from corefcli.formats.jsonlines.record import BadRecord, Record
+from corefcli.formats.jsonlines.results import LayoutReader, read_quotations, with_paragraphs
 from corefcli.formats.jsonlines.syntax import VERSION, VERSION_KEY, JsonlinesSource, is_result
 from corefcli.formats.sentences import MAX_SENTENCE_WORDS, make_sentence, sentence_too_long
 
@@ -65,19 +67,25 @@ def _chunks(source: JsonlinesSource, size: int | None) -> Iterator[Chunk]:
     if not isinstance(key, str | int | None):
         raise BadRecord("'doc_key' is not a string; give the document's name")
     name = "" if key is None else str(key)
+    record, layout = source.record, LayoutReader(source.record)
+    conventions = record.get("conventions") if is_result(record) else None
     sentences: list[Sentence] = []
+
+    def document() -> Document:
+        followed = conventions if isinstance(conventions, str) else ""
+        return Document(name, tuple(sentences), source=source, layout=layout.take(sentences), conventions=followed)
+
     given = word_count = 0
-    for sentence in _sentences(source):
+    for sentence in with_paragraphs(_sentences(source), record):
         if size and word_count - given >= size:
-            yield Chunk(Document(name, tuple(sentences), source=source), first=not given, last=False)
+            yield Chunk(document(), first=not given, last=False)
             sentences, given = [], word_count
         sentences.append(sentence)
         word_count += len(sentence.words)
     # Entities that are not kept are still checked.
-    entities = tuple(entity for entity in _entities(source.record, word_count) if size is None)
-    conventions = source.record.get("conventions") if is_result(source.record) else None
-    followed = conventions if isinstance(conventions, str) else ""
-    yield Chunk(Document(name, tuple(sentences), entities, source=source, conventions=followed), first=not given)
+    entities = tuple(entity for entity in _entities(record, word_count) if size is None)
+    quotations = None if size else read_quotations(record, word_count, {entity.id for entity in entities})
+    yield Chunk(replace(document(), entities=entities, quotations=quotations), first=not given)
 
 
 def _check_version(record: Record) -> None:
@@ -138,13 +146,21 @@ def _entities(record: Record, word_count: int) -> Iterator[Entity]:
     fault = f"{key!r} is not a list of lists; write it like [[[0, 1], [5, 5]]]"
     if not record.is_array(key) and record.get(key) is not None:
         raise BadRecord(fault)
-    names, types = (record.items(own) if is_result(record) else iter(()) for own in ("names", "types"))
+    details: list[Any] = [
+        record.items(own) if is_result(record) else iter(()) for own in ("names", "types", "probabilities")
+    ]
     for index, cluster in enumerate(record.items(key)):
-        name, type = (value if isinstance(value := next(own, None), str) else None for own in (names, types))
         if not isinstance(cluster, list):
             raise BadRecord(fault)
-        if spans := sorted(_span(pair, word_count) for pair in cluster):
-            yield Entity(tuple(Mention((span,)) for span in spans), str(index), type, name)
+        name, type, probabilities = (next(own, None) for own in details)
+        if not _is_list_of(probabilities, float | int | None) or len(probabilities) != len(cluster):
+            probabilities = [None] * len(cluster)
+        mentions = [
+            Mention((_span(pair, word_count),), probability=p) for pair, p in zip(cluster, probabilities, strict=True)
+        ]
+        if mentions:
+            labels = (value if isinstance(value, str) else None for value in (type, name))
+            yield Entity(tuple(sorted(mentions, key=lambda mention: mention.span)), str(index), *labels)
 
 
 def _span(pair: Any, word_count: int) -> Span:

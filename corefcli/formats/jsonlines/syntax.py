@@ -16,7 +16,8 @@ ANNOTATION_KEY = re.compile(
     re.IGNORECASE,
 )
 # These are common words, so they are taken for annotation only in a record that corefcli wrote.
-RESULT_KEYS = frozenset({"types", "conventions"})
+RESULT_KEYS = frozenset({"types", "conventions", "quotations"})
+LAYOUT_KEYS = frozenset({"text", "char_starts", "paragraphs"})
 
 
 def is_result(record: Record) -> bool:

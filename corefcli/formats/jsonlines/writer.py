@@ -1,57 +1,80 @@
 """Writing jsonlines: a document's own record, that record with new clusters, or a new record."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from itertools import chain
 
-from corefcli.chunks import Chunk, EntityNumbers
+from corefcli.chunks import Chunk, EntityNumbers, Writer
 from corefcli.document import Document
 from corefcli.files.spool import Spool
 from corefcli.formats.fitting import as_plain_spans
 from corefcli.formats.jsonlines.clusters import Clusters
-from corefcli.formats.jsonlines.syntax import KNOWN_KEYS, VERSION, VERSION_KEY, JsonlinesSource, is_annotation
+from corefcli.formats.jsonlines.syntax import (
+    KNOWN_KEYS,
+    LAYOUT_KEYS,
+    VERSION,
+    VERSION_KEY,
+    JsonlinesSource,
+    is_annotation,
+)
 from corefcli.formats.omissions import Omission, Omissions
-from corefcli.formats.text.syntax import TextSource
+from corefcli.render.quotations import QuotationCollector
+from corefcli.render.surface import Surface
 
 
-class JsonlinesWriter:
+class JsonlinesWriter(Writer):
     """A record is written with its last chunk, so that a fault leaves no half of a line in a pipe."""
 
     def __init__(self, omissions: Omissions) -> None:
         self._omissions = omissions
         self._numbers = EntityNumbers()
+        self._quotations = QuotationCollector()
 
     def render(self, chunk: Chunk) -> Iterable[str]:
         source = chunk.document.source
         if isinstance(source, JsonlinesSource) and not chunk.document.reannotated:
             return chain([source.before], source.record.text.pieces(), [source.end])
         if chunk.first:
-            self._clusters, self._sentences, self._speakers = Clusters(), Spool(), Spool()
+            self._clusters, self._sentence_count = Clusters(), 0
+            self._spools: defaultdict[str, Spool] = defaultdict(Spool)  # the inside of each key's array or string
         document = as_plain_spans(chunk.document, self._omissions)
         self._clusters.add(document, self._numbers.assign(chunk, document.entities))
+        if document.quotations is not None:
+            self._clusters.add_quotations(self._quotations.add(chunk))
         if isinstance(source, JsonlinesSource):
             return self._edited_record(source, chunk) if chunk.last else ()
         self._keep_words(document)
         return self._new_record(chunk) if chunk.last else ()
 
     def _keep_words(self, document: Document) -> None:
-        forms = [sentence.forms for sentence in document.sentences]
-        speakers = [
-            [speaker or "-" for speaker in sentence.speakers or [None] * len(sentence.words)]
-            for sentence in document.sentences
-        ]
-        for spool, rows in ((self._sentences, forms), (self._speakers, speakers)):
-            if rows:
-                spool.write(", " * bool(spool.size) + json.dumps(rows, ensure_ascii=False)[1:-1])
+        sentences = document.sentences
+        items: dict[str, Sequence[object]] = {
+            "sentences": [sentence.forms for sentence in sentences],
+            "speakers": [[name or "-" for name in each.speakers or [None] * len(each.words)] for each in sentences],
+            "paragraphs": [n for n, each in enumerate(sentences, self._sentence_count) if each.opens_paragraph],
+            "char_starts": document.layout.starts if document.layout else (),
+        }
+        self._sentence_count += len(sentences)
+        for key, own in items.items():
+            if own:
+                self._spools[key].write(", " * bool(self._spools[key].size) + json.dumps(own, ensure_ascii=False)[1:-1])
+        if document.layout:
+            self._spools["text"].write(json.dumps(Surface(document, False).text, ensure_ascii=False)[1:-1])
 
     def _new_record(self, chunk: Chunk) -> Iterator[str]:
+        def spooled(key: str) -> Iterable[str]:
+            start, end = '""' if key == "text" else "[]"
+            return chain(start, self._spools[key].pieces(), end)
+
+        layout = ["text", "char_starts"] * bool(chunk.document.layout) + ["paragraphs"] * ("paragraphs" in self._spools)
         with closing(self._clusters):
             values: dict[str, Iterable[str]] = {
                 "doc_key": [json.dumps(chunk.document.key, ensure_ascii=False)],
-                "sentences": chain("[", self._sentences.pieces(), "]"),
-                "speakers": chain("[", self._speakers.pieces(), "]"),
+                **{key: spooled(key) for key in ("sentences", "speakers")},
                 **self._annotation(chunk, ", ", ensure_ascii=False),
+                **{key: spooled(key) for key in layout},
                 VERSION_KEY: [str(VERSION)],
             }
             yield from _object(values, " ", ensure_ascii=False)
@@ -80,7 +103,7 @@ class JsonlinesWriter:
         table = chunk.table() if predicted or any(entity.type for entity in document.entities) else {}
         rows = [table[id] for id in self._numbers.ids()] if table else []
         values = {"clusters": clusters.words(comma)}
-        if isinstance(document.source, TextSource):
+        if document.layout:
             values["char_clusters"] = clusters.characters(comma)
         if predicted:
             values["names"] = encode([row.name for row in rows])
@@ -88,6 +111,8 @@ class JsonlinesWriter:
             values["types"] = encode([row.type for row in rows])
         if predicted:
             values["probabilities"] = clusters.probabilities(comma)
+        if document.quotations is not None:
+            values["quotations"] = clusters.quotations(comma, self._numbers.ids(), bool(document.layout))
         if document.conventions:
             values["conventions"] = encode(document.conventions)
         return values
@@ -98,6 +123,7 @@ def count_extras(chunk: Chunk, omissions: Omissions) -> None:
     if chunk.first and isinstance(source := chunk.document.source, JsonlinesSource):
         keys, replaced = source.record.places.keys(), chunk.document.reannotated
         read = KNOWN_KEYS if "clusters" in keys else KNOWN_KEYS | {"predicted_clusters"}
+        read |= LAYOUT_KEYS if chunk.document.layout else set()
         omissions[Omission.KEY] += sum(not (replaced and is_annotation(key, source.record)) for key in keys - read)
 
 

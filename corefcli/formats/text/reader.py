@@ -4,11 +4,10 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from corefcli.chunks import Chunk
-from corefcli.document import Document, Format, Sentence
+from corefcli.document import Document, Format, Layout, Sentence, Source
 from corefcli.files.lines import BOM
 from corefcli.formats.format import ReadOptions
 from corefcli.formats.text.boundaries import Paragraphs, split_sentences
-from corefcli.formats.text.syntax import TextSource
 from corefcli.formats.text.turns import mark_turns
 from corefcli.formats.text.words import Token, split_words
 
@@ -24,8 +23,8 @@ def read_text(fragments: Iterable[str], file: str, options: ReadOptions) -> Iter
     def chunk(last: bool) -> Chunk:
         spaces = [word.before if word.text or word.before else None for word in [*words, following]]
         before = (words[0] if words else following).before if first else ""
-        source = TextSource(Format.TEXT, file, 1, tuple(word.start for word in words), tuple(spaces[1:]), before)
-        return Chunk(Document("", tuple(sentences), source=source), first, last)
+        layout = Layout(tuple(word.start for word in words), tuple(spaces[1:]), before)
+        return Chunk(Document("", tuple(sentences), source=Source(Format.TEXT, file, 1), layout=layout), first, last)
 
     tokens, paragraphs = mark_turns(split_words(chain([opening], fragments), options.conventions)), Paragraphs()
     for sentence, following in split_sentences(tokens):

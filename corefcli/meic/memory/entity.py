@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from corefcli.meic.memory.identity import Identity
+
 GENDERS = 5  # none, and the four of `Member.gender`
 
 
@@ -28,3 +30,4 @@ class CachedEntity:
     proper_names: dict[str, int] = field(default_factory=dict)  # how often it has had each of its commonest
     genders: list[int] = field(default_factory=lambda: [0] * GENDERS)  # how many mentions have shown each
     gender: int = 0  # the one shown most
+    identity: Identity | None = None  # kept at prediction only

@@ -115,11 +115,12 @@ def _speakers(example: Example, document: Document, offset: int, config: ModelCo
     """Where a corpus names no speakers of quotations, those of the quotations with an "I" are known."""
     words, kinds = example.words, Lexicon.of(config).kinds
     found = (site.shifted(own.start) for own in example.stretches() for site in find_quotations(words[own]))
+    numbers = {entity.id: number for number, entity in enumerate(document.entities)}
     speakers: dict[Site, Hashable] = {}
     for site in found:
         if document.quotations is not None:
             marked = (speaker for span, speaker in document.quotations if span.start <= offset + site.start < span.end)
-            speakers[site] = next((speaker for speaker in marked if speaker is not None), site)
+            speakers[site] = next((numbers[speaker] for speaker in marked if speaker is not None), site)
             continue
         for position in range(site.start, site.end):
             speaker = example.entities.get(Site(position, position + 1))

@@ -11,7 +11,6 @@ from corefcli.errors import InputError
 from corefcli.files.lines import BOM, read_fragments, whole_lines
 from corefcli.formats.format import ReadOptions
 from corefcli.formats.text.reader import read_text
-from corefcli.formats.text.syntax import TextSource
 
 _Clusters = Sequence[Sequence[Sequence[int]]]
 _EXPECTED = "--partial takes GAP's table, or JSON lines with 'text' and 'char_clusters'"
@@ -48,8 +47,8 @@ def _gap_row(header: str, line: str) -> tuple[str, _Clusters]:
 
 def _document(text: str, clusters: _Clusters, file: str) -> Document:
     ((document, *_),) = read_text([text], file, ReadOptions())
-    assert isinstance(document.source, TextSource)
-    starts = document.source.starts
+    assert document.layout is not None
+    starts = document.layout.starts
 
     def mentions(cluster: Sequence[Sequence[int]]) -> Iterator[Mention]:
         for start, end in sorted(map(tuple, cluster)):

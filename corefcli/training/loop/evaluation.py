@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from corefcli.config import Conventions
+from corefcli.config import Conventions, LinkOptions
 from corefcli.document import Document
 from corefcli.formats.corefud.heads import with_heads
 from corefcli.formats.zeros import remove_empty_nodes
@@ -24,9 +24,11 @@ def evaluate(resolver: Resolver, documents: Sequence[Document], conventions: Con
     mentions = (mention for document in documents for entity in document.entities for mention in entity.mentions)
     official = bool(conventions.name) and is_tagged(documents) and all(m.head is not None for m in mentions)
 
+    request = Request(lambda *_: conventions).suited_to(resolver.config, LinkOptions())
+
     def respond(key: Document) -> Document:
         given = remove_empty_nodes(key) if conventions.zeros else key
-        response = resolve_document(given, resolver.resolve, Request(lambda *_: conventions))
+        response = resolve_document(given, resolver.resolve, request)
         return with_heads(response) if official else response
 
     settings = Settings(Match.HEAD, False) if official else Settings(Match.EXACT, conventions.singletons)

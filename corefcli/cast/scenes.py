@@ -1,0 +1,191 @@
+"""Cutting a document into scenes, and each scene's quotations into turns with what the text shows of their speakers."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from corefcli.document import Link, Sentence, Span
+from corefcli.language.people import parse_name
+from corefcli.language.speech import SPEECH_VERBS
+
+_SCENE_WORDS = 3000  # from which on a scene ends at the next pause in the talk
+_PAUSE_WORDS = 120
+_LONGEST_SCENE = 12_000
+_PRESENCE_WORDS = 400
+_TAG_REACH = 8  # words between a quotation and the one who says it
+_BEFORE_ADDRESS = frozenset([*",;!?.“\"‘'—", "--", "``", "oh", "o", "well", "now", "why"])
+_NO_ADDRESS = frozenset(["the", "a", "an", "his", "her", "their", "our", "your", "this", "that", "some", "no"])
+_ADDRESS_WORDS = 4
+_AFTER_ADDRESS = frozenset([*",.;!?—", "--"])
+
+
+@dataclass
+class Turn:
+    """The quotations that one speaker says in one paragraph. Each number is an index into the scene's links."""
+
+    quotations: list[int]
+    inner: list[int] = field(default_factory=list)
+    tags: list[int] = field(default_factory=list)  # "Go," said [Ann].
+    actors: list[int] = field(default_factory=list)  # "Go." [Ann] turned away.
+    addressed: list[int] = field(default_factory=list)  # "Go, [Tom]!"
+    hailed: list[int] = field(default_factory=list)  # "Go, [my dear]!"
+    pause: int = 0  # words of narration in paragraphs of their own since the turn before
+    continues: bool = False  # the turn before left its quotation open
+
+
+class Scene:
+    def __init__(self, offset: int) -> None:
+        self.offset = offset
+        self.words: list[str] = []
+        self.links: list[Link] = []
+        self._sentence_starts: list[int] = []
+        self._paragraphs: list[int] = []  # by word
+
+    def add(self, sentence: Sentence) -> None:
+        self._sentence_starts.append(len(self.words))
+        self.words += sentence.words
+        self._paragraphs += [(self._paragraphs or [0])[-1] + sentence.opens_paragraph] * len(sentence.words)
+
+    def span(self, index: int) -> Span:
+        start, end = self.links[index].mention.span
+        return Span(start - self.offset, min(end - self.offset, len(self.words)))
+
+    def turns(self) -> list[Turn]:
+        self._starts = [link.mention.span.start - self.offset for link in self.links]
+        self._quoted = [False] * len(self.words)
+        quotations = [index for index, link in enumerate(self.links) if link.quotation]
+        for start, end in map(self.span, quotations):
+            self._quoted[start:end] = [True] * (end - start)
+        turns: list[Turn] = []
+        for index in filter(self._is_speech, quotations):
+            span, tags = self.span(index), self._tags(self.span(index))
+            before = self.span(turns[-1].quotations[-1]) if turns else None
+            if before and self._same_turn(before, span, turns[-1].tags, tags):
+                turns[-1].quotations.append(index)
+            else:
+                turns.append(self._new_turn(index, before))
+            turn = turns[-1]
+            turn.tags += [tag for tag in tags if tag not in turn.tags]
+            turn.actors += self._actors(span)
+            turn.inner += (inner := self._mentions(*span))
+            for address in filter(self._is_address, inner):
+                (turn.addressed if is_named(self.links[address]) else turn.hailed).append(address)
+        return turns
+
+    def present(self, turn: Turn) -> Counter[int]:
+        """How often each entity is named by the narration around a turn, or narrates there."""
+        start = self.span(turn.quotations[0]).start
+        near = (
+            i
+            for i in self._mentions(start - _PRESENCE_WORDS, start + _PRESENCE_WORDS // 2)
+            if not self._quoted[self._starts[i]]
+        )
+        links = (self.links[index] for index in near if self.links[index].type in (None, "person", "animal"))
+        return Counter(link.entity for link in links if link.text == "I" or is_named(link))
+
+    def _new_turn(self, index: int, before: Span | None) -> Turn:
+        if before is None:
+            return Turn([index], pause=_SCENE_WORDS)
+        start, between = self.span(index).start, self._paragraphs[before.end : self.span(index).start]
+        own = (self._paragraphs[before.start], self._paragraphs[start]) if self._paragraphs[-1] else ()
+        is_open = not between and self.words[before.end - 1] not in ("”", "’", '"', "'", "''", "»")
+        return Turn([index], pause=sum(paragraph not in own for paragraph in between), continues=is_open)
+
+    def _same_turn(self, before: Span, span: Span, earlier_tags: list[int], tags: list[int]) -> bool:
+        if tags and earlier_tags and self.links[tags[0]].entity != self.links[earlier_tags[-1]].entity:
+            return False
+        if self._paragraphs[-1]:
+            return self._paragraphs[before.start] == self._paragraphs[span.start] and before.end < span.start
+        # With no paragraphs, only a speech tag between two quotations joins them.
+        stops = sum(word in (".", "!", "?") for word in self.words[before.end : span.start - 1])
+        return not stops and any(before.end <= self._starts[tag] < span.start for tag in earlier_tags)
+
+    def _is_speech(self, index: int) -> bool:
+        """A quoted phrase within a sentence is not."""
+        start, end = self.span(index)
+        is_embedded = start not in self._sentence_starts and self.words[start - 1][-1].isalnum()
+        return end - start > 2 and not (is_embedded and self.words[start - 1].lower() not in SPEECH_VERBS)
+
+    def _mentions(self, start: int, end: int) -> list[int]:
+        found = range(bisect_left(self._starts, start), bisect_left(self._starts, end))
+        return [index for index in found if not self.links[index].quotation]
+
+    def _narration(self, position: int, step: int) -> range:
+        """From `position` on or back, as far as a quotation or the end of the paragraph or of a sentence."""
+        end = position
+        while (
+            0 <= end < len(self.words) and not self._quoted[end] and self._paragraphs[end] == self._paragraphs[position]
+        ):
+            if end != position and self.words[end] in (".", "!", "?"):
+                break
+            end += step
+        return range(position, end) if step > 0 else range(end + 1, position + 1)
+
+    def _subject(self, words: range) -> int | None:
+        """The first mention that is a person, and owns nothing."""
+        for index in self._mentions(words.start, words.stop):
+            link = self.links[index]
+            if link.type in (None, "person", "animal") and link.text.lower() not in ("his", "her", "my", "him", "me"):
+                return index
+        return None
+
+    def _tags(self, span: Span) -> list[int]:
+        tags = []
+        if span.end < len(self.words) and self._paragraphs[span.end] == self._paragraphs[span.start]:
+            after = self._narration(span.end, 1)[:_TAG_REACH]
+            is_new_sentence = self.words[span.end - 2] == "." and self.words[span.end][0].isupper()
+            if not is_new_sentence and self._has_verb(after):
+                tags.append(self._subject(after))
+        if span.start and self.words[span.start - 1] in (",", ":", "--", "—", ";"):
+            before = self._narration(span.start - 1, -1)
+            resumes = before.start > 0 and self._quoted[before.start - 1] and self.words[before.start - 2] != "."
+            if not resumes and (self._has_verb(before) or self.words[span.start - 1] == ":"):
+                tags.append(self._speaker_before(before))
+        return [tag for tag in tags if tag is not None]
+
+    def _speaker_before(self, words: range) -> int | None:
+        """The one next to the last verb of speech, or else the sentence's subject."""
+        verb = max(
+            (position for position in words if self.words[position].lower() in SPEECH_VERBS), default=words.start
+        )
+        beside = (index for index in self._mentions(words.start, verb) if verb - 1 <= self.span(index).end <= verb)
+        nearest = next((index for index in beside if self.links[index].text.lower() not in ("him", "her", "me")), None)
+        return self._subject(words) if nearest is None else nearest
+
+    def _has_verb(self, words: range) -> bool:
+        return any(self.words[position].lower() in SPEECH_VERBS for position in words)
+
+    def _actors(self, span: Span) -> list[int]:
+        sides = [(span.start - 1, -1), (span.end, 1)]
+        near = (side for side in sides if 0 <= side[0] < len(self.words))
+        own = (side for side in near if self._paragraphs[side[0]] == self._paragraphs[span.start])
+        return [actor for side in own if (actor := self._subject(self._narration(*side))) is not None]
+
+    def _is_address(self, index: int) -> bool:
+        """A name, or a few words such as "my dear", set off by punctuation."""
+        (start, end), link = self.span(index), self.links[index]
+        if start == 0 or end >= len(self.words) or link.pronoun or link.type not in (None, "person", "animal"):
+            return False
+        is_bare = end - start <= _ADDRESS_WORDS and self.words[start].lower() not in _NO_ADDRESS
+        return is_bare and self.words[start - 1].lower() in _BEFORE_ADDRESS and self.words[end] in _AFTER_ADDRESS
+
+
+def is_named(link: Link) -> bool:
+    return not link.pronoun and parse_name(link.text) is not None
+
+
+def cut_scenes(links: Iterable[Link], sentences: Iterable[Sentence]) -> Iterator[Scene]:
+    links = iter(links)
+    link, scene, last_quoted = next(links, None), Scene(0), 0
+    for sentence in sentences:
+        end = scene.offset + len(scene.words)
+        if len(scene.words) >= (_SCENE_WORDS if end - last_quoted > _PAUSE_WORDS else _LONGEST_SCENE):
+            yield scene
+            scene = Scene(end)
+        scene.add(sentence)
+        while link and link.mention.span.start < end + len(sentence.words):
+            scene.links.append(link)
+            last_quoted = link.mention.span.end if link.quotation else last_quoted
+            link = next(links, None)
+    yield scene

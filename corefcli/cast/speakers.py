@@ -1,0 +1,153 @@
+"""The pass that chooses who speaks each turn of a conversation, and makes "I" and "you" agree with that.
+
+The model's own choice is one piece of evidence among several. The likeliest speakers of a whole scene are found
+together, so that a speech tag also settles the turns before it.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from heapq import nlargest
+from math import log1p
+
+from corefcli.cast.quotations import NOBODY
+from corefcli.cast.scenes import Scene, Turn, cut_scenes, is_named
+from corefcli.document import Link, Sentence
+from corefcli.language.entities import EntityTable
+from corefcli.language.people import FEMALE, MALE
+from corefcli.language.pronouns import FIRST_PERSON, PRONOUN_SETS, SECOND_PERSON
+from corefcli.meic.text.quotes import QuoteTracker
+
+# What each sign adds to a candidate for a turn.
+WEIGHTS = {
+    "named in a tag": 12.0,
+    "meant by a tag": 2.5,
+    "unlike a tag's pronoun": -7.0,
+    "acts beside it": 3.0,
+    "the model's choice": 2.0,
+    "addressed in it": -6.0,
+    "named in it": -1.5,
+    "addressed just before": 2.0,
+    "addressed just after": 2.0,
+    "well known": 0.3,  # for each e-fold of mentions
+    "present": 1.5,  # for each e-fold of mentions in the narration around
+    "has a name": 1.0,
+    "spoke last": -4.0,
+    "spoke before that": 3.0,
+    "left a quotation open": 10.0,
+}
+_PAUSE_WORDS = 60  # of narration, which halve what the turns around it say of each other
+_NEARBY_TURNS = 4
+_BEAM = 12
+
+
+def settle_speakers(
+    links: Iterable[Link], sentences: Iterable[Sentence], table: EntityTable, narrator: int | None
+) -> Iterator[Link]:
+    for scene in cut_scenes(links, sentences):
+        turns = scene.turns()
+        speakers = _choose(turns, [_evidence(scene, turns, index, table, narrator) for index in range(len(turns))])
+        addressees = [_addressee(scene, turns, speakers, index) for index in range(len(turns))]
+        for turn, speaker, addressee in zip(turns, speakers, addressees, strict=True):
+            if speaker != NOBODY:
+                _apply(scene, turn, speaker, addressee)
+        yield from scene.links
+
+
+def _closeness(turn: Turn) -> float:
+    return 0.5 ** (turn.pause / _PAUSE_WORDS)
+
+
+def _evidence(
+    scene: Scene, turns: Sequence[Turn], index: int, table: EntityTable, narrator: int | None
+) -> dict[int, float]:
+    """By candidate: whoever takes part in the turns nearby."""
+    links, turn = scene.links, turns[index]
+    present = scene.present(turn)
+    nearby = turns[max(0, index - _NEARBY_TURNS) : index + _NEARBY_TURNS + 1]
+    entities = (links[i].entity for own in nearby for i in (*own.quotations, *own.tags, *own.actors, *own.addressed))
+    rows = {entity: row for entity in (*entities, *present) if (row := table.get(str(entity)))}
+    scores: dict[int, float] = defaultdict(float)
+
+    def count(sign: str, indices: Iterable[int], share: float = 1.0) -> None:
+        for entity in {links[i].entity for i in indices}:
+            scores[entity] += WEIGHTS[sign] * share
+
+    for tag in turn.tags[:1]:
+        text = links[tag].text
+        count("named in a tag" if text == "I" or is_named(links[tag]) else "meant by a tag", [tag])
+        if (gender := PRONOUN_SETS.get(text.lower())) in (MALE, FEMALE):
+            for entity, row in rows.items():
+                scores[entity] += WEIGHTS["unlike a tag's pronoun"] * (
+                    row.pronouns not in (gender, "") or entity == narrator
+                )
+    count("acts beside it", () if turn.tags else turn.actors[:1])
+    count("the model's choice", turn.quotations[:1], links[turn.quotations[0]].probability or 0)
+    count("addressed in it", turn.addressed)
+    count("named in it", (i for i in turn.inner if not links[i].pronoun))
+    if index and not turn.continues:
+        count("addressed just before", turns[index - 1].addressed[-1:], _closeness(turn))
+    for following in turns[index + 1 : index + 2]:
+        count("addressed just after", following.addressed[:1], _closeness(following) * (not following.continues))
+    for entity, row in rows.items():
+        scores[entity] += WEIGHTS["well known"] * log1p(row.mentions)
+        scores[entity] += WEIGHTS["present"] * log1p(present[entity])
+        scores[entity] += WEIGHTS["has a name"] * (bool(row.aliases) or entity == narrator)
+    return {entity: scores[entity] for entity in rows} or {NOBODY: 0.0}
+
+
+def _choose(turns: Sequence[Turn], evidence: Sequence[dict[int, float]]) -> list[int]:
+    """A beam search. A state is the last speaker, and the other one before."""
+    beam: dict[tuple[int, int], tuple[float, tuple[int, ...]]] = {(NOBODY, NOBODY): (0.0, ())}
+    for turn, candidates in zip(turns, evidence, strict=True):
+        repeat = WEIGHTS["left a quotation open"] if turn.continues else WEIGHTS["spoke last"] * (not turn.pause)
+        returning = WEIGHTS["spoke before that"] * _closeness(turn)
+        reached: dict[tuple[int, int], tuple[float, tuple[int, ...]]] = {}
+        for (last, other), (total, path) in beam.items():
+            for speaker, score in candidates.items():
+                state = (speaker, other if speaker == last else last)
+                score += total + (
+                    repeat + returning * bool(turn.pause) if speaker == last else returning * (speaker == other)
+                )
+                if state not in reached or score > reached[state][0]:
+                    reached[state] = score, (*path, speaker)
+        beam = dict(nlargest(_BEAM, reached.items(), key=lambda item: item[1][0]))
+    return list(max(beam.values())[1])
+
+
+def _addressee(scene: Scene, turns: Sequence[Turn], speakers: Sequence[int], index: int) -> int | None:
+    """Whoever is called by name, or else the partner in the conversation."""
+    links, turn, speaker = scene.links, turns[index], speakers[index]
+    votes: Counter[int] = Counter()
+    votes.update({links[i].entity: 4 for i in turn.addressed})
+    votes.update({links[i].entity: 1 for i in turn.inner if links[i].text.lower() in SECOND_PERSON})
+    for step, weight in ((-1, 2), (1, 2)):
+        other = index
+        while 0 <= other + step < len(turns) and turns[max(other, other + step)].pause < _PAUSE_WORDS:
+            if speakers[other := other + step] != speaker:
+                votes[speakers[other]] += weight
+                break
+    return max((entity for entity in votes if entity not in (speaker, NOBODY)), key=votes.__getitem__, default=None)
+
+
+def _apply(scene: Scene, turn: Turn, speaker: int, addressee: int | None) -> None:
+    links = scene.links
+    moves = dict.fromkeys([*turn.quotations, *(tag for tag in turn.tags[:1] if links[tag].pronoun)], speaker)
+    nested = _nested_words(scene, turn)
+    for index in (index for index in turn.inner if scene.span(index).start not in nested):
+        text = links[index].text
+        if text.lower() in FIRST_PERSON:
+            moves[index] = speaker
+        elif addressee is not None and (text.lower() in SECOND_PERSON or index in turn.hailed):
+            moves[index] = addressee
+    for index, entity in moves.items():
+        links[index] = links[index]._replace(entity=entity)
+
+
+def _nested_words(scene: Scene, turn: Turn) -> set[int]:
+    """In a quotation within the quotation, "I" is someone else."""
+    nested = set()
+    for start, end in map(scene.span, turn.quotations):
+        inner = QuoteTracker().read(scene.words[start + 1 : end])
+        if inner and not inner[-1].inside:
+            nested |= {position for position, word in enumerate(inner, start + 1) if word.inside}
+    return nested

@@ -1,0 +1,76 @@
+"""What an entity has shown of who it is, as evidence for or against a link. An addition to the paper.
+
+The clusterer learns on chapters and sees τ2 mentions of an entity, so it cannot tell what an entity has shown 300 times
+from what it showed once, by mistake. Over a novel such slips fuse characters. Counts say little in a short text, and
+more with each mention. English models use these, and others the plainer counts of `naming.py`.
+"""
+
+from collections import Counter
+from math import log1p
+from typing import NamedTuple
+
+from corefcli.language.people import FEMALE, MALE, PersonName, agree_in_title, names_clash, parse_name, related
+from corefcli.language.pronouns import FIRST_PERSON, PRONOUN_SETS
+
+KEPT_NAMES = 16
+
+# Logits for each e-fold of mentions.
+_SAME_NAME = 1.5
+_OTHER_NAME = -1.5
+_OTHER_KIND_OF_NAME = -0.5  # "Mrs. Hale" may well be "Ann"
+_OTHER_GENDER = -1.5
+_NARRATOR = 1.0
+
+
+class Signs(NamedTuple):
+    """Of one mention."""
+
+    name: PersonName | None
+    gender: str
+    narrator: int  # 1 for "I" outside quotations, -1 for "he", "she" or a name there
+
+
+def signs_of(text: str, pronoun: bool, in_narration: bool) -> Signs:
+    name = None if pronoun else parse_name(text)
+    gender = name.gender if name else PRONOUN_SETS.get(text.lower(), "")
+    gender = gender if gender in (MALE, FEMALE) else ""
+    narrator = 1 if text.lower() in FIRST_PERSON else -bool(name or gender)
+    return Signs(name, gender, narrator * in_narration)
+
+
+class Identity:
+    def __init__(self) -> None:
+        self._names: dict[PersonName, int] = {}
+        self._genders: Counter[str] = Counter()
+        self._narrator = 0
+
+    def add(self, signs: Signs) -> None:
+        if name := signs.name:
+            if name not in self._names and len(self._names) == KEPT_NAMES:
+                del self._names[min(self._names, key=self._names.__getitem__)]
+            self._names[name] = self._names.get(name, 0) + 1
+        self._genders[signs.gender] += 1
+        self._narrator += signs.narrator
+
+    def evidence(self, signs: Signs) -> float:
+        """What to add to the clusterer's logit."""
+        total = self._name_evidence(signs.name) if signs.name and self._names else 0.0
+        if signs.gender:
+            opposite = self._genders[MALE if signs.gender == FEMALE else FEMALE] - self._genders[signs.gender]
+            total += _OTHER_GENDER * log1p(max(opposite, 0))
+        if signs.narrator > 0 or (signs.narrator and self._narrator > 0):
+            total += _NARRATOR * log1p(abs(self._narrator)) * (1 if signs.narrator * self._narrator > 0 else -1)
+        return total
+
+    def _name_evidence(self, name: PersonName) -> float:
+        same = other = other_kind = 0
+        for known, count in self._names.items():
+            if names_clash(name, known):
+                other += count
+            elif related(name, known):
+                same += count * agree_in_title(name, known)
+            elif bool(name.title) != bool(known.title) and len(name.words) == len(known.words) == 1:
+                other_kind += count
+            else:
+                other += count
+        return _SAME_NAME * log1p(same) + _OTHER_NAME * log1p(other) + _OTHER_KIND_OF_NAME * log1p(other_kind)

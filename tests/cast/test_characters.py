@@ -1,0 +1,84 @@
+import pytest
+
+from corefcli.language.people import PersonName, parse_name
+from corefcli.meic.memory.identity import Identity, signs_of
+from tests.cast.support import chains, resolved
+
+PAUSE = " The day went by, and then another day went by, and then a third one. "
+
+
+def tale(*sentences):
+    return PAUSE.join(sentences)
+
+
+@pytest.mark.parametrize(
+    ("phrase", "name"),
+    [
+        ("my dear Miss Lee", ("miss", ("lee",))),
+        ("Madame de Vere , who sang", ("mrs", ("vere",))),
+        ("the Mock Heron", ("", ("mock", "heron"))),
+        ("the Colonel", ("colonel", ())),
+        ("Ann 's", ("", ("ann",))),
+        *((phrase, None) for phrase in ("Sir", "Ann and Eve", "Ann 's son", "Everybody", "the man", "")),
+    ],
+)
+def test_the_name_within_a_phrase(phrase, name):
+    assert parse_name(phrase) == (name and PersonName(*name))
+
+
+def test_an_entity_that_drifts_is_cut_at_each_name(tmp_path):
+    text = tale("[The Stoat|0] ran.", "[It|0] hid.", "[The Heron|0] flew.", "[She|0] fished.", "[The Stoat|0] slept.")
+    assert list(chains(resolved(tmp_path, text)).values()) == [["The Stoat", "It", "The Stoat"], ["The Heron", "She"]]
+
+
+def test_the_forms_of_a_name_are_one_character_and_a_family_is_several(tmp_path):
+    names = [
+        "Mr. Hale",
+        "Hale",
+        "Mr. John Hale",
+        "Mrs. Hale",
+        "Miss Margaret Hale",
+        "Maggie",
+        "Margaret",
+        "Miss Eve Hale",
+    ]
+    text = tale(*(f"[{name}|{number}] came." for number, name in enumerate(names)))
+    groups = [names[:3], ["Mrs. Hale"], names[4:7], ["Miss Eve Hale"]]
+    assert list(chains(resolved(tmp_path, text)).values()) == groups
+
+
+def test_a_name_that_two_characters_share_stays_where_the_model_put_it(tmp_path):
+    text = tale(
+        *(
+            f"[{name}|{n}] came."
+            for n, full in enumerate(["Miss Ann Lee", "Miss Eve Lee"])
+            for name in (full, "Miss Lee")
+        )
+    )
+    assert list(chains(resolved(tmp_path, text)).values()) == [
+        ["Miss Ann Lee", "Miss Lee"],
+        ["Miss Eve Lee", "Miss Lee"],
+    ]
+
+
+def test_a_narrator_is_one_character_and_a_missed_name_is_found(tmp_path):
+    record = resolved(tmp_path, tale("[I|0] met [Okoro|1].", "[I|2] left.", "Then Okoro left [me|3]."))
+    assert chains(record) == {"I": ["I", "I", "me"], "Okoro": ["Okoro", "Okoro"]}
+
+
+def test_without_the_pass_the_links_stay(tmp_path):
+    record = resolved(tmp_path, "[Ann|0] met [Bob|0]. [Ann|1] left.", mend_cast=False)
+    assert record["clusters"] == [[[0, 0], [2, 2]], [[4, 4]]]
+
+
+def test_what_an_entity_has_shown_counts_for_and_against_a_link():
+    def evidence(shown, text, times=20):
+        identity = Identity()
+        for _ in range(times):
+            identity.add(signs_of(shown, shown.lower() in ("i", "she"), True))
+        return identity.evidence(signs_of(text, text.lower() in ("i", "he", "she"), True))
+
+    assert 0 < evidence("Mr. Hale", "Hale", 1) < evidence("Mr. Hale", "Hale")
+    assert evidence("the Stoat", "the Heron") < evidence("Mrs. Hale", "Ann") < 0 == evidence("Hale", "Mrs. Hale")
+    assert max(evidence("she", "he"), evidence("Mrs. Hale", "he"), evidence("I", "she"), evidence("Rex", "I")) < 0
+    assert evidence("I", "I") > 0 == evidence("she", "she")

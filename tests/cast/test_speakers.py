@@ -1,0 +1,83 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import corefcli
+from tests.cast.support import chains, resolved, speakers
+from tests.formats.support import transform
+from tests.pipeline.test_files import shrink
+
+TALK = """<Have [you|5] seen it?>
+
+<[I|6] have not,> said [Bram|1].
+
+<Then [I|7] must look,> [Ada|0] replied. <Wait here.>
+
+<[You|8] will find nothing.
+
+<Nothing at all, [I|9] say.>
+
+<Hush, [Bram|1]!>
+"""
+
+
+def talk(marks="“”"):
+    return TALK.replace("<", marks[0]).replace(">", marks[1])
+
+
+@pytest.mark.parametrize("marks", ['""', "''", "“”", "‘’"])
+def test_tags_and_turns_give_each_quotation_its_speaker(tmp_path, marks):
+    record = resolved(tmp_path, talk(marks))
+    assert speakers(record) == ["Ada", "Bram", "Ada", "Ada", "Bram", "Bram", "Ada"]
+    assert chains(record) == {"Bram": ["you", "I", "Bram", "I", "Bram"], "Ada": ["I", "Ada", "You"]}
+    first = record["quotations"][0]
+    assert record["text"][first["start_char"] : first["end_char"]] == f"{marks[0]}Have you seen it?{marks[1]}"
+
+
+def test_i_in_an_inner_quotation_is_not_the_speaker(tmp_path):
+    record = resolved(tmp_path, "“[I|2] heard [Bo|1] say, ‘[I|1] won.’ Well!” said [Ada|0].")
+    assert chains(record) == {"Ada": ["I", "Ada"], "Bo": ["Bo", "I"]}
+
+
+def test_quotations_survive_chunks_a_saved_result_and_input_in_words(tmp_path, monkeypatch):
+    text = "\n“One. Two. Three. Four.” said [Ada|0].\n\n" + talk()
+    whole = resolved(tmp_path, text)
+    shrink(monkeypatch, 2)
+    assert resolved(tmp_path, text) == whole
+    (document,) = corefcli.read(tmp_path / "out.jsonl")
+    first = document.quotations[0]
+    assert (first.text, document.entities[first.speaker].name) == ("“One. Two. Three. Four.”", "Ada")
+    assert document.words[first.start : first.end][-3:] == ("Four", ".", "”")
+    assert [each.start_char for each in document.quotations] == [each["start_char"] for each in whole["quotations"]]
+    transform(tmp_path / "out.jsonl", tmp_path / "again.jsonl")
+    assert json.loads((tmp_path / "again.jsonl").read_text("utf-8")) == whole
+
+
+WORDS = [
+    "“",
+    "”",
+    '"',
+    "'",
+    "\n\n",
+    ",",
+    ".",
+    ":",
+    "said",
+    "[I|0]",
+    "[you|1]",
+    "[Ada|2]",
+    "[Mr. Bo|2]",
+    "[he|3]",
+    "Ada",
+]
+
+
+@given(st.lists(st.sampled_from(WORDS), max_size=40))
+def test_no_mention_is_lost_or_doubled(tmp_path_factory, words):
+    folder = tmp_path_factory.getbasetemp()
+    before, after = (resolved(folder, " ".join(words), mend_cast=mend) for mend in (False, True))
+    old, new = ([tuple(span) for own in record["clusters"] for span in own] for record in (before, after))
+    assert set(old) <= set(new) and len(new) == len(set(new))
+    assert all(each["speaker"] is None or each["speaker"] < len(after["clusters"]) for each in after["quotations"])
