@@ -7,7 +7,7 @@ its multiword-token ranges do not. Every span is half-open, like a Python slice.
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum, StrEnum
-from typing import NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 T = TypeVar("T")
 
@@ -18,8 +18,12 @@ class Format(StrEnum):
     CONLL2012 = "conll2012"
     COREFUD = "corefud"
     JSONLINES = "jsonlines"
-    TEXT = "text"  # can be read, and written only to a terminal
-    HTML = "html"  # can be written, and not read
+    TEXT = "text"
+    MARKDOWN = "markdown"
+    HTML = "html"
+    EPUB = "epub"
+    RECORDS = "records"
+    RESOLVED = "resolved"
 
 
 class Span(NamedTuple):
@@ -109,6 +113,7 @@ class Sentence:
     # By index, from UPOS and FEATS; None where the file has no tags.
     pronouns: Mapping[int, Pronoun] | None = field(default=None, compare=False)
     opens_paragraph: bool = field(default=False, compare=False)  # never true where the file marks no paragraphs
+    chapter: str | None = field(default=None, compare=False)  # the title, on the first sentence of a chapter's heading
 
     def select(self, kept: Sequence[int]) -> "Sentence":
         """The words at these indices."""
@@ -123,6 +128,7 @@ class Sentence:
             moved(self.escapes),
             self.pronouns and moved(self.pronouns),
             self.opens_paragraph,
+            self.chapter,
         )
 
     @property
@@ -146,6 +152,22 @@ class Source:
         """Whether the file says that no space follows this word."""
         return False
 
+    def multiword_token(self, position: int) -> tuple[str, int, bool] | None:
+        """If this word begins one, as in Spanish "del": its spelling, its number of words, and whether it joins on."""
+        return None
+
+
+class Fields:
+    """The record that a text came in, such as a row of a table."""
+
+    def __init__(self, values: dict[str, Any], text_key: str, separator: str | None = None, line: str = "") -> None:
+        self.values, self.text_key = values, text_key
+        self.separator = separator  # None for JSON
+        self.line = line  # as it was written, if it is JSON
+
+    def others(self) -> dict[str, Any]:
+        return {key: value for key, value in self.values.items() if key != self.text_key}
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -166,6 +188,7 @@ class Document:
     reannotated: bool = False  # the entities replace the source's, none of which may be written
     quotations: tuple[Speech, ...] | None = None  # None where nobody has looked for them
     layout: Layout | None = None  # None where the input was in words
+    fields: Fields | None = field(default=None, compare=False)
     conventions: str = ""  # the training dataset that the entities were predicted to follow
 
     def __post_init__(self) -> None:

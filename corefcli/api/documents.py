@@ -2,11 +2,15 @@
 
 from dataclasses import dataclass, field
 from operator import attrgetter
+from typing import Any, Literal
 
 from corefcli import document as inner
+from corefcli.api.choices import choose
 from corefcli.chunks import Chunk
 from corefcli.render.quotations import QuotationCollector, Quoted
+from corefcli.render.resolved import Substituter
 from corefcli.render.surface import Surface
+from corefcli.render.tables import TABLES
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -55,6 +59,16 @@ class Document:
     quotations: tuple[Quotation, ...] = field(default=(), repr=False)
     conventions: str | None = None  # the training dataset that the model followed, such as litbank or gum
     _chunk: Chunk = field(repr=False, compare=False)
+
+    @property
+    def resolved(self) -> str:
+        """The text with its pronouns replaced by what they stand for."""
+        return Substituter(self._chunk.table()).text(self._chunk)
+
+    def rows(self, table: Literal["mentions", "quotations", "cast", "network"] = "mentions") -> list[dict[str, Any]]:
+        """One of the tables that `--to` writes, as `pandas.DataFrame` takes it."""
+        writer = TABLES[choose("table", table, TABLES) or table]()
+        return [*writer.rows(self._chunk), *writer.last_rows()]
 
 
 def present(chunk: Chunk) -> Document:

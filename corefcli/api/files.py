@@ -19,6 +19,9 @@ from corefcli.scoring.checks import Findings
 from corefcli.scoring.pairing import pair_documents
 
 FileName = str | os.PathLike[str]
+OutputFormat = Literal[
+    "conll2012", "corefud", "jsonlines", "html", "resolved", "cast", "mentions", "quotations", "network"
+]
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,12 +36,13 @@ class Score:
 def read(
     path: FileName,
     *,
-    format: Literal["conll2012", "corefud", "jsonlines", "text"] | None = None,
+    format: Literal["conll2012", "corefud", "jsonlines", "text", "markdown", "html", "epub", "records"] | None = None,
     encoding: str = "utf-8",
+    text_field: str | None = None,
 ) -> Iterator[Document]:
     """The documents of a file or a folder, one at a time. By default the format is recognised from content."""
     chosen = choose("format", format, INPUT_FORMATS)
-    documents = read_documents(Path(path), format=chosen, encoding=encoding, may_be_text=True)
+    documents = read_documents(Path(path), format=chosen, encoding=encoding, may_be_text=True, text_field=text_field)
     return (present(Chunk(document)) for document in documents)
 
 
@@ -46,7 +50,7 @@ def write(
     documents: Document | Iterable[Document],
     path: FileName,
     *,
-    format: Literal["conll2012", "corefud", "jsonlines", "html", "cast"] | None = None,
+    format: OutputFormat | None = None,
     strict: bool = False,
     overwrite: bool = False,
 ) -> None:

@@ -1,5 +1,6 @@
 """Loading a model, and resolving with it."""
 
+import io
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
@@ -54,7 +55,13 @@ class Model:
             return text._chunk
         if isinstance(text, str):
             # A first fragment would lose its byte-order mark, and the offsets would be one off.
-            return next(read_text(["", text], _STRING, ReadOptions(None, self._request.conventions(_STRING, None))))
+            return next(
+                read_text(
+                    ["", *io.StringIO(text, newline="")],
+                    _STRING,
+                    ReadOptions(None, self._request.conventions(_STRING, None)),
+                )
+            )
         return Chunk(inner.Document("", tuple(map(_sentence, text))))
 
 

@@ -1,7 +1,17 @@
 """The `convert` command."""
 
 from corefcli.cast.corrections import obeying
-from corefcli.cli.options import CastFile, Encoding, FromFormat, InputPath, OutputPath, Overwrite, Strict, ToFormat
+from corefcli.cli.options import (
+    CastFile,
+    Encoding,
+    FromFormat,
+    InputPath,
+    OutputPath,
+    Overwrite,
+    Strict,
+    TextField,
+    ToFormat,
+)
 from corefcli.pipeline.files import convert_files
 from corefcli.pipeline.outputs import FileOptions
 
@@ -15,8 +25,9 @@ def convert(
     strict: Strict = False,
     overwrite: Overwrite = False,
     cast: CastFile = None,
+    text_field: TextField = None,
 ) -> None:
-    """Convert between CoNLL-2012, CorefUD and jsonlines, split plain text into words, or write a page to read.
+    """Convert between CoNLL-2012, CorefUD and jsonlines, split plain text into words, or write a page or a table.
 
     The same format gives the same bytes. Whatever another format cannot hold is counted in one warning.
 
@@ -28,7 +39,12 @@ def convert(
       cat gold | corefcli convert - --to conll2012
     """
     options = FileOptions(
-        source_format=source_format, target_format=target_format, encoding=encoding, strict=strict, overwrite=overwrite
+        source_format=source_format,
+        target_format=target_format,
+        encoding=encoding,
+        text_field=text_field,
+        strict=strict,
+        overwrite=overwrite,
     )
     with obeying(cast) as corrections:
         convert_files(source, target, options, corrections)

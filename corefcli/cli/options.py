@@ -52,3 +52,9 @@ CastFile = Annotated[
         "--cast", metavar="FILE", readable=False, help="Obey this table of names and aliases, such as --to cast writes."
     ),
 ]
+TextField = Annotated[
+    str | None,
+    typer.Option(
+        "--text-field", metavar="NAME", show_default="text", help="The field of each record that is its text."
+    ),
+]

@@ -27,7 +27,17 @@ from corefcli.cli.model_options import (
     WindowStep,
     Zeros,
 )
-from corefcli.cli.options import CastFile, Encoding, FromFormat, InputPath, OutputPath, Overwrite, Strict, ToFormat
+from corefcli.cli.options import (
+    CastFile,
+    Encoding,
+    FromFormat,
+    InputPath,
+    OutputPath,
+    Overwrite,
+    Strict,
+    TextField,
+    ToFormat,
+)
 from corefcli.config import Conventions, Device, LinkOptions
 from corefcli.document import Link, Sentence, Text
 from corefcli.errors import CorefError
@@ -80,6 +90,7 @@ def predict(
     strict: Strict = False,
     overwrite: Overwrite = False,
     cast: CastFile = None,
+    text_field: TextField = None,
     resume: Annotated[
         bool, typer.Option("--resume", rich_help_panel=_CORPORA, help="Skip the files that are already in OUT.")
     ] = False,
@@ -95,13 +106,14 @@ def predict(
     window_sentences: WindowSentences = None,
     window_step: WindowStep = None,
 ) -> None:
-    """Resolve coreference in plain text, CoNLL-2012, CorefUD or jsonlines.
+    """Resolve coreference in plain text, e-books, web pages, records, CoNLL-2012, CorefUD or jsonlines.
 
     \b
     Examples:
       corefcli predict in.conll out.conll --tau1 50 --tau2 30
       corefcli predict novel.txt novel.jsonl
       corefcli predict novel.txt novel.html
+      corefcli predict reviews.csv --to resolved
       corefcli predict corpus/ resolved/ --workers 2 --resume
       echo "Ann saw her brother." | corefcli predict -
     """
@@ -124,6 +136,7 @@ def predict(
         source_format=source_format,
         target_format=target_format,
         encoding=encoding,
+        text_field=text_field,
         strict=strict,
         overwrite=overwrite,
         resume=resume,

@@ -10,6 +10,7 @@ import sys
 import zlib
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -141,6 +142,11 @@ def whole_lines(fragments: Iterable[str]) -> Iterator[str]:
     fragments = iter(fragments)
     for fragment in fragments:
         yield fragment if fragment[-1] in _LINE_ENDS else "".join(rest_of_line(fragment, fragments))
+
+
+def without_bom(fragments: Iterable[str]) -> Iterator[str]:
+    fragments = iter(fragments)
+    return filter(None, chain([next(fragments, "").removeprefix(BOM)], fragments))
 
 
 def unreadable(file: str, error: OSError) -> InputError:

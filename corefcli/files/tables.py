@@ -23,11 +23,12 @@ class Table(NamedTuple):
 def read_table(lines: Iterable[str], column: str, file: str) -> Table:
     """The header is the first row with `column` in it, and shows the separator."""
     lines = (line.removeprefix(BOM) for line in lines)
+    usual = "\t" if ".tsv" in file.lower() else ","  # for a table of one column
     opening = list(islice(lines, _TITLE_LINES))
     for index, line in enumerate(opening):
         splits = [(next(csv.reader([line[:10_000]], delimiter=mark), []), mark) for mark in _SEPARATORS]
-        if fitting := [(cells, mark) for cells, mark in splits if column.casefold() in map(plain, cells)]:
-            header, separator = max(fitting, key=lambda item: len(item[0]))
+        if fitting := [(cells, mark) for cells, mark in splits if plain(column) in map(plain, cells)]:
+            header, separator = max(fitting, key=lambda item: (len(item[0]), item[1] == usual))
             return Table(header, _rows(chain(opening[index + 1 :], lines), index + 1, separator, file), separator)
     separator = max(_SEPARATORS, key=lambda mark: sum(mark in line for line in opening))
     return Table(None, _rows(chain(opening, lines), 0, separator, file), separator)

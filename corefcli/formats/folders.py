@@ -2,14 +2,18 @@
 
 import logging
 import os
+import re
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from itertools import islice
 from pathlib import Path
 
 from corefcli.document import Format
 from corefcli.errors import InputError
 from corefcli.files.lines import BOM, read_fragments, rest_of_line, unreadable
 from corefcli.formats.recognition import format_of_content, format_of_name, has_text_suffix
+from corefcli.formats.registry import PROSE_FORMATS
+from corefcli.render.html import is_own_page
 
 logger = logging.getLogger(__name__)
 
@@ -17,7 +21,8 @@ logger = logging.getLogger(__name__)
 _NEVER_DATA = (".md", ".rst", ".html", ".tex", ".py", ".ipynb", ".pl", ".pm", ".sh", ".bak", ".orig", "~")
 # A file in an unexpected encoding is found with this one, and reported when it is read.
 _ANY_BYTES = "latin-1"
-_NEVER_TEXTS = ("README", "LICENSE", "LICENCE", "COPYING")
+_NEVER_TEXTS = re.compile(r"(README|LICEN[SC]E|COPYING)([-_.][-\w.]*)?", re.IGNORECASE)
+_PAGE_OPENING_LINES = 1000
 
 
 def find_files(folder: Path) -> list[Path]:
@@ -26,26 +31,34 @@ def find_files(folder: Path) -> list[Path]:
 
 
 def find_texts(folder: Path) -> list[Path]:
-    """The .txt files under `folder` that hold no coreference format, sorted."""
-    return _find(
-        folder,
-        lambda path: (
-            has_text_suffix(path)
-            and not path.name.upper().startswith((".", *_NEVER_TEXTS))
-            and holds_plain_text(path, None)
-        ),
-    )
+    """The files under `folder` that are named as prose or records are, and hold no coreference format, sorted."""
+
+    def is_text(path: Path) -> bool:
+        is_hidden = path.name.startswith(".") or _NEVER_TEXTS.fullmatch(path.name)
+        if not has_text_suffix(path) or is_hidden or not holds_plain_text(path, None):
+            return False
+        return not (path.is_file() and holds_own_page(path))
+
+    return _find(folder, is_text)
+
+
+def holds_own_page(path: Path) -> bool:
+    try:
+        with closing(read_fragments(path, _ANY_BYTES)) as fragments:
+            return is_own_page("".join(islice(fragments, _PAGE_OPENING_LINES)))
+    except InputError:
+        return False
 
 
 def holds_plain_text(path: Path, format: str | None) -> bool:
-    """Whether the file will be read as plain text. A pipe cannot be looked into, so its name decides."""
+    """Whether the file will be read as prose or records. A pipe cannot be looked into, so its name decides."""
     if format or format_of_name(path):
-        return format == Format.TEXT
+        return format in PROSE_FORMATS
     if not os.path.isfile(path):  # noqa: PTH113
         return has_text_suffix(path)
     try:
         with closing(read_fragments(path, _ANY_BYTES)) as fragments:
-            return format_of_content(fragments)[0] is None
+            return format_of_content(fragments)[0] is None or path.name.lower().endswith(_NEVER_DATA)
     except InputError:
         return has_text_suffix(path)
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple
 
 from corefcli.chunks import Chunk, Gap, Writer
@@ -16,11 +17,13 @@ class ReadOptions:
     # With None, each chunk is a whole document, with its entities.
     size: int | None = None
     conventions: Conventions = field(default_factory=Conventions)  # for splitting plain text
+    text_field: str | None = None  # of records
 
 
 class WriteOptions(NamedTuple):
     omissions: Omissions  # to count what the format cannot hold
     tabs: bool = False  # whether a table is TSV
+    table: bool = False  # whether the file is named as a table is
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,15 +31,16 @@ class FileFormat:
     name: str  # as --from and --to take it
     suffix: str  # of the files that are written
     suffixes: str = ""  # a pattern for all that mark a file as this format; by default, `suffix`
-    first_line: re.Pattern[str] | None = None  # a line that shows the format
+    first_line: re.Pattern[str] | None = None  # a line that shows a coreference format
     read: Callable[[Iterable[str], str, ReadOptions], Iterator[Chunk | Gap]] | None = None  # of lines, and their file
+    read_binary: Callable[[Path, ReadOptions], Iterator[Chunk]] | None = None
     writer: Callable[[WriteOptions], Writer] | None = None
     count_extras: Callable[[Chunk, Omissions], None] | None = None  # what a file has beyond its documents
 
     @property
     def holds_coreference(self) -> bool:
         """Whether it can be written and read back."""
-        return self.read is not None and self.writer is not None
+        return self.first_line is not None and self.writer is not None
 
     def is_named_by(self, file_name: str) -> bool:
         return bool(re.search(rf"({self.suffixes or re.escape(self.suffix)})(\.gz)?$", file_name, re.IGNORECASE))

@@ -22,6 +22,7 @@ class Omission(Enum):
     COLUMNS = "words' other columns"
     COMMENT = "comment lines"
     KEY = "other JSON keys"
+    FIELD = "records' other fields"
     SPEAKER_CHANGE = "changes of speaker inside a sentence"
     SPELLING = "exact spellings of words and speakers"
     EMPTY_DOCUMENT = "documents with no words"

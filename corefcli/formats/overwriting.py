@@ -1,16 +1,13 @@
 """Which files may be replaced without --overwrite: those that corefcli could have written, and so can write again."""
 
 from contextlib import closing
-from itertools import islice
 from pathlib import Path
 
 from corefcli.errors import CorefError, InputError
 from corefcli.files.lines import BOM, STANDARD_STREAM, read_fragments
 from corefcli.files.output import is_stream
-from corefcli.formats.folders import format_held
-from corefcli.render.html import is_own_page
+from corefcli.formats.folders import format_held, holds_own_page
 
-_OPENING_LINES = 1000
 _TITLE_LINES = 3  # that may stand above a coreference file's first document
 
 
@@ -20,11 +17,12 @@ def check_replaceable(path: Path, remedy: str = "add --overwrite") -> None:
 
 
 def _is_expendable(path: Path) -> bool:
-    if not path.is_file():
-        return True
+    return not path.is_file() or _is_blank(path) or holds_own_page(path) or format_held(path, _TITLE_LINES) is not None
+
+
+def _is_blank(path: Path) -> bool:
     try:
         with closing(read_fragments(path, "latin-1")) as fragments:
-            opening = list(islice((line for line in fragments if line.removeprefix(BOM).strip()), _OPENING_LINES))
+            return not any(line.removeprefix(BOM).strip() for line in fragments)
     except InputError:
         return False
-    return not opening or is_own_page("".join(opening)) or format_held(path, _TITLE_LINES) is not None

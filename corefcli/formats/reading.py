@@ -11,27 +11,32 @@ from corefcli.chunks import Chunk, Gap, whole_documents
 from corefcli.document import Document, Format
 from corefcli.errors import InputError
 from corefcli.files.lines import BOM, STANDARD_STREAM, check_encoding, display_name, read_fragments
+from corefcli.formats.choosing import choose_format, is_epub
 from corefcli.formats.folders import find_files, find_texts
 from corefcli.formats.format import ReadOptions
-from corefcli.formats.recognition import format_of_content, format_of_name
-from corefcli.formats.registry import FORMATS
-from corefcli.formats.text.prose import check_prose
+from corefcli.formats.recognition import format_of_content, format_of_name, prose_format_of_name
+from corefcli.formats.registry import ANNOTATED_FORMATS, FORMATS, PROSE_FORMATS
 
 logger = logging.getLogger(__name__)
 
 
 def read_documents(
-    path: Path, *, format: str | None = None, encoding: str = "utf-8", may_be_text: bool = False
+    path: Path,
+    *,
+    format: str | None = None,
+    encoding: str = "utf-8",
+    may_be_text: bool = False,
+    text_field: str | None = None,
 ) -> Iterator[Document]:
     """The documents of a file, of a folder's coreference files, or of standard input (`-`), one at a time.
 
     Plain text is read only where `format` says so, or if it `may_be_text`.
     """
     check_encoding(encoding)
-    with_texts = may_be_text or format == Format.TEXT
+    with_texts = may_be_text or format in PROSE_FORMATS
     files = [path] if not is_folder(path) else inputs_in(path, format) if with_texts else files_in(path)
     for file in files:
-        yield from whole_documents(read_chunks(file, format, encoding, ReadOptions(), may_be_text))
+        yield from whole_documents(read_chunks(file, format, encoding, ReadOptions(text_field=text_field), may_be_text))
 
 
 def is_folder(path: Path) -> bool:
@@ -48,16 +53,24 @@ def files_in(folder: Path) -> list[Path]:
 
 def inputs_in(folder: Path, format: str | None, wanted: Callable[[Path], bool] = lambda file: True) -> list[Path]:
     """A folder's coreference files or, if it has none, its plain texts."""
-    files = [] if format == Format.TEXT else list(filter(wanted, find_files(folder)))
-    texts = list(filter(wanted, find_texts(folder))) if format in (None, Format.TEXT) else []
-    if files and texts:
-        others = f" and {len(texts) - 1} more" if len(texts) > 1 else ""
-        logger.warning("passed over %s%s beside the coreference files; --from text reads those", texts[0], others)
-    if not files and not texts:
-        kinds: dict[str | None, str] = {None: "CoNLL-2012, CorefUD, jsonlines or .txt", Format.TEXT: ".txt"}
-        kind = kinds.get(format, "CoNLL-2012, CorefUD or jsonlines")
+    files = [] if format in PROSE_FORMATS else list(filter(wanted, find_files(folder)))
+    texts = list(filter(wanted, find_texts(folder))) if format not in ANNOTATED_FORMATS else []
+    # The tables beside some books are more likely to be about them than to be records.
+    chosen = [file for file in texts if format in (None, prose_format_of_name(file))]
+    books = [file for file in chosen if prose_format_of_name(file) != Format.RECORDS]
+    read = files or books or chosen
+    if others := sorted(set(texts).difference(read)):
+        more = f" and {len(others) - 1} more" if len(others) > 1 else ""
+        kind = "coreference files" if files else "other files"
+        remedy = f"--from {prose_format_of_name(others[0])} reads those"
+        logger.warning("passed over %s%s beside the %s; %s", others[0], more, kind, remedy)
+    if not read:
+        kinds: dict[str | None, str] = {None: "CoNLL-2012, CorefUD, jsonlines or .txt"}
+        kind = (
+            FORMATS[format].suffix if format in PROSE_FORMATS else kinds.get(format, "CoNLL-2012, CorefUD or jsonlines")
+        )
         raise InputError(str(folder), None, f"no {kind} file to read in this folder; check the paths")
-    return files or texts
+    return read
 
 
 def read_chunks(
@@ -65,14 +78,19 @@ def read_chunks(
 ) -> Iterator[Chunk | Gap]:
     """One file."""
     file = display_name(path)
+    binary = FORMATS[format or (Format.EPUB if may_be_text and is_epub(path) else Format.TEXT)].read_binary
+    if binary:
+        yield from binary(path, options)
+        return
     with closing(read_fragments(path, encoding)) as fragments:
-        recognised, seen = (None, []) if format == Format.TEXT else format_of_content(fragments)
-        format = format or recognised or format_of_name(path)
-        if format is None and may_be_text:
-            check_prose(seen, file)
-            format = Format.TEXT
-        if format != Format.TEXT and not any(line.removeprefix(BOM).strip() for line in seen):
-            return
+        seen: list[str] = []
+        if format not in PROSE_FORMATS:
+            recognised, seen = format_of_content(fragments)
+            if format is None and may_be_text:
+                format = choose_format(path, recognised, seen, fragments, options.text_field)
+            format = format or recognised or format_of_name(path)
+            if format != Format.TEXT and not any(line.removeprefix(BOM).strip() for line in seen):
+                return
         if format is None:
             raise InputError(
                 file,

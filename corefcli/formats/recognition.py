@@ -6,7 +6,7 @@ from pathlib import Path
 
 from corefcli.document import Format
 from corefcli.files.lines import BOM
-from corefcli.formats.registry import ANNOTATED_FORMATS, FORMATS, OUTPUT_FORMATS, TABLES
+from corefcli.formats.registry import ANNOTATED_FORMATS, FORMATS, PROSE_FORMATS
 
 # Further down, an object with other keys is more likely an example in a text.
 _OPENING_OBJECT = re.compile(r'\s*(\[\s*)?\{\s*"([^"]*"\s*:|\w*$)')
@@ -25,19 +25,23 @@ def format_for_output(path: Path | None) -> str | None:
     # Too many other files end in .json for it to mark an input, but as an output it can mean only one thing.
     if path.name.lower().endswith((".json", ".json.gz")):
         return Format.JSONLINES
-    return next((name for name in OUTPUT_FORMATS if name not in TABLES and FORMATS[name].is_named_by(path.name)), None)
+    return next((name for name in (*ANNOTATED_FORMATS, Format.HTML) if FORMATS[name].is_named_by(path.name)), None)
 
 
 def is_tsv(path: Path | None) -> bool:
     return path is not None and path.name.lower().endswith((".tsv", ".tsv.gz", ".tab"))
 
 
-def is_table(path: Path) -> bool:
-    return is_tsv(path) or path.name.lower().endswith((".csv", ".csv.gz"))
+def is_table(path: Path | None) -> bool:
+    return path is not None and (is_tsv(path) or path.name.lower().endswith((".csv", ".csv.gz")))
+
+
+def prose_format_of_name(path: Path) -> str | None:
+    return next((name for name in PROSE_FORMATS if FORMATS[name].is_named_by(path.name)), None)
 
 
 def has_text_suffix(path: Path) -> bool:
-    return FORMATS[Format.TEXT].is_named_by(path.name)
+    return prose_format_of_name(path) is not None
 
 
 def name_for_text(path: Path, format: str) -> Path:

@@ -1,10 +1,15 @@
 """Every format, by name."""
 
 from corefcli.document import Format
-from corefcli.formats import conll2012, corefud, jsonlines, text
+from corefcli.formats import conll2012, corefud, epub, html, jsonlines, markdown, records, text
 from corefcli.formats.format import FileFormat
-from corefcli.render.page import PageWriter
-from corefcli.render.tables import CastWriter
+from corefcli.render.resolved import ResolvedWriter
+from corefcli.render.tables import TABLES, TableWriter
+
+
+def _table(name: str, kind: type[TableWriter]) -> FileFormat:
+    return FileFormat(name=name, suffix=".csv", writer=lambda options: kind(options.tabs))
+
 
 FORMATS = {
     format.name: format
@@ -13,11 +18,15 @@ FORMATS = {
         corefud.FORMAT,
         jsonlines.FORMAT,
         text.FORMAT,
-        FileFormat(name=Format.HTML, suffix=".html", suffixes=r"\.html?", writer=lambda _: PageWriter()),
-        FileFormat(name="cast", suffix=".csv", writer=lambda options: CastWriter(options.tabs)),
+        markdown.FORMAT,
+        html.FORMAT,
+        epub.FORMAT,
+        records.FORMAT,
+        FileFormat(name=Format.RESOLVED, suffix=".txt", writer=lambda options: ResolvedWriter(*options[1:])),
+        *(_table(name, kind) for name, kind in TABLES.items()),
     )
 }
-INPUT_FORMATS = tuple(name for name, format in FORMATS.items() if format.read)
+INPUT_FORMATS = tuple(name for name, format in FORMATS.items() if format.read or format.read_binary)
 OUTPUT_FORMATS = tuple(name for name, format in FORMATS.items() if format.writer)
 ANNOTATED_FORMATS = tuple(name for name, format in FORMATS.items() if format.holds_coreference)
-TABLES = tuple(name for name in OUTPUT_FORMATS if FORMATS[name].suffix == ".csv")
+PROSE_FORMATS = tuple(name for name in INPUT_FORMATS if name not in ANNOTATED_FORMATS)

@@ -14,7 +14,7 @@ from corefcli.files.lines import BOM
 from corefcli.files.output import PipeClosed, open_output
 from corefcli.formats.format import WriteOptions
 from corefcli.formats.omissions import Omission, Omissions, describe
-from corefcli.formats.recognition import format_for_output, is_tsv, stem_of
+from corefcli.formats.recognition import format_for_output, is_table, is_tsv, stem_of
 from corefcli.formats.registry import ANNOTATED_FORMATS, FORMATS, OUTPUT_FORMATS
 from corefcli.render.terminal import TerminalWriter
 
@@ -68,9 +68,11 @@ def write_file(
                 document = namer.named(item)
                 source, opening = document.source, opening or item.first
                 format = format or _format_like(source, coloured)
-                writer = writer or _new_writer(format, WriteOptions(omissions, is_tsv(path)))
+                writer = writer or _new_writer(format, WriteOptions(omissions, is_tsv(path), is_table(path)))
                 if source and source.format != format and format in ANNOTATED_FORMATS:
                     _count_extras(source.format, item, omissions)
+                if item.first and document.fields and format in (Format.CONLL2012, Format.COREFUD):
+                    omissions[Omission.FIELD] += len(document.fields.others())
                 pieces = writer.render(item._replace(document=document))
             elif item.format == format:
                 pieces = [item.text]
@@ -103,7 +105,9 @@ def _count_extras(format: str, chunk: Chunk, omissions: Omissions) -> None:
 
 
 def _format_like(source: Source | None, coloured: bool) -> str:
-    return source.format if source and (coloured or source.format != Format.TEXT) else Format.JSONLINES
+    if source and source.format in ANNOTATED_FORMATS:
+        return source.format
+    return Format.TEXT if source and coloured else Format.JSONLINES
 
 
 def _whole_chunks(documents: Iterable[Document | Chunk]) -> Iterator[Chunk | Gap]:

@@ -94,4 +94,4 @@ def _with_nodes(sentence: Sentence, nodes: Mapping[int, EmptyNode]) -> Sentence:
     widened = sentence.select(list(words_before))
     words = tuple("_" if index in nodes else word for index, word in enumerate(widened.words))
     escapes = {index: form for index, form in widened.escapes.items() if index not in nodes}
-    return Sentence(words, widened.speakers, nodes, escapes, opens_paragraph=sentence.opens_paragraph)
+    return Sentence(words, widened.speakers, nodes, escapes, None, sentence.opens_paragraph, sentence.chapter)

@@ -1,7 +1,7 @@
 """The table of a document's entities, from which every output takes their names and types."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -80,8 +80,18 @@ class Describer:
         return describe_entity(id, map(self.evidence, sorted(mentions, key=lambda mention: mention.span)))
 
     def evidence(self, mention: Mention) -> Evidence:
-        places = [place for start, end in mention.parts for place in self._places[start:end]]
-        words = [sentence.words[index] for sentence, index in places if index not in sentence.empty_nodes]
-        sentence, index = places[0]
-        is_tagged_pronoun = len(places) == 1 and index in (sentence.pronouns or ())
+        words = [word for part in mention.parts for word in self._written(*part)]
+        start, end = mention.span
+        sentence, index = self._places[start]
+        is_tagged_pronoun = end - start == 1 and index in (sentence.pronouns or ())
         return Evidence(" ".join(words) or ZERO_SIGN, not words or is_tagged_pronoun)
+
+    def _written(self, position: int, end: int) -> Iterator[str]:
+        source = self._document.source
+        while position < end:
+            sentence, index = self._places[position]
+            token = source.multiword_token(position) if source else None
+            word, size = token[:2] if token and 0 < token[1] <= end - position else (sentence.words[index], 1)
+            if index not in sentence.empty_nodes:
+                yield word
+            position += size

@@ -34,7 +34,7 @@ class _OutputEnd(NamedTuple):
 def predict_files(source: Path, target: Path | None, resolve: Resolve, request: Request, options: FileOptions) -> None:
     """Write the documents of `source` with the coreference that `resolve` gives, and none of their own."""
     outputs = plan_outputs(source, target, options)
-    documents = _read_all(outputs, lambda file: read_spooled(file, options.source_format, options.encoding, request))
+    documents = _read_all(outputs, lambda file: read_spooled(file, options, request))
     with closing(resolve_documents(documents, resolve, request)) as chunks:
         _write_all(outputs, chunks, options)
 
@@ -43,7 +43,8 @@ def convert_files(
     source: Path, target: Path | None, options: FileOptions, corrections: Corrections | None = None
 ) -> None:
     outputs = plan_outputs(source, target, options)
-    chunks = _read_all(outputs, lambda file: read_chunks(file, options.source_format, options.encoding, ReadOptions()))
+    whole = ReadOptions(text_field=options.text_field)
+    chunks = _read_all(outputs, lambda file: read_chunks(file, options.source_format, options.encoding, whole))
     _write_all(outputs, _revised(chunks, corrections) if corrections else chunks, options)
 
 

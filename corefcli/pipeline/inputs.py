@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from corefcli.chunks import Gap
-from corefcli.document import Format
 from corefcli.errors import InputError
 from corefcli.files.lines import display_name
 from corefcli.formats.format import ReadOptions
 from corefcli.formats.reading import read_chunks
+from corefcli.formats.registry import PROSE_FORMATS
+from corefcli.pipeline.outputs import FileOptions
 from corefcli.pipeline.spooling import SpooledDocument, spool_documents
 from corefcli.pipeline.tasks import Request
 
@@ -18,17 +19,19 @@ logger = logging.getLogger(__name__)
 CHUNK_WORDS = 1000
 
 
-def read_spooled(file: Path, format: str | None, encoding: str, request: Request) -> Iterator[SpooledDocument | Gap]:
+def read_spooled(file: Path, given: FileOptions, request: Request) -> Iterator[SpooledDocument | Gap]:
     """Gold mentions are wanted before the first sentence, so with them each document is held whole."""
     name = display_name(file)
-    options = ReadOptions(None if request.gold_mentions else CHUNK_WORDS, request.conventions(name, None))
+    options = ReadOptions(
+        None if request.gold_mentions else CHUNK_WORDS, request.conventions(name, None), given.text_field
+    )
     has_words = has_mentions = False
-    for item in spool_documents(read_chunks(file, format, encoding, options)):
+    for item in spool_documents(read_chunks(file, given.source_format, given.encoding, options)):
         if request.gold_mentions and isinstance(item, SpooledDocument):
             document = item.first.document
             has_words |= bool(document.sentences)
             has_mentions |= bool(document.entities)
-            if has_words and document.source and document.source.format == Format.TEXT:
+            if has_words and document.source and document.source.format in PROSE_FORMATS:
                 raise InputError(name, None, "plain text has no mentions to cluster; leave out --gold-mentions")
         yield item
     if has_words and not has_mentions:

@@ -10,11 +10,18 @@ from corefcli.document import Format
 from corefcli.errors import CorefError
 from corefcli.files.lines import STANDARD_STREAM, check_encoding, check_readable
 from corefcli.files.output import check_writable, make_folder
-from corefcli.formats.folders import holds_plain_text
+from corefcli.formats.folders import format_held, holds_plain_text
 from corefcli.formats.overwriting import check_replaceable
 from corefcli.formats.reading import inputs_in, is_folder
-from corefcli.formats.recognition import format_for_output, is_table, name_for_text, with_suffix_of
-from corefcli.formats.registry import ANNOTATED_FORMATS, INPUT_FORMATS, TABLES
+from corefcli.formats.recognition import (
+    format_for_output,
+    is_table,
+    name_for_text,
+    prose_format_of_name,
+    with_suffix_of,
+)
+from corefcli.formats.registry import ANNOTATED_FORMATS
+from corefcli.render.tables import TABLES
 
 logger = logging.getLogger(__name__)
 
@@ -24,6 +31,7 @@ class FileOptions:
     source_format: str | None = None
     target_format: str | None = None
     encoding: str = "utf-8"
+    text_field: str | None = None
     strict: bool = False  # refuse to leave out what the output cannot hold
     overwrite: bool = False  # replace files of any kind
     resume: bool = False  # skip the outputs that are finished
@@ -51,7 +59,7 @@ def plan_outputs(source: Path, target: Path | None, options: FileOptions) -> lis
     else:
         format = options.target_format or _format_by_suffix(source, target)
         outputs = [Output(target, format, _inputs_for_file(source, target, options.source_format))]
-        if format not in (None, *INPUT_FORMATS) and source != STANDARD_STREAM and _real(source) == _real(target):
+        if format not in (None, *ANNOTATED_FORMATS) and source != STANDARD_STREAM and _real(source) == _real(target):
             raise CorefError(f"{target}: {format} cannot be read back, so it must not replace its input; name another")
     for output in outputs:
         if output.in_folder:
@@ -91,7 +99,7 @@ def _is_output_folder(source: Path, target: Path) -> bool:
 def _format_by_suffix(source: Path, target: Path) -> str | None:
     """None if the suffixes agree: `in.conll` may hold CoNLL-U, and then `out.conll` asks for no conversion."""
     if is_table(target):
-        raise CorefError(f"{target}: say which table to write, with --to {' or '.join(TABLES)}")
+        raise CorefError(f"{target}: say which table to write, with --to {', '.join(TABLES)} or resolved")
     format = format_for_output(target)
     return (
         format if is_folder(source) or format not in ANNOTATED_FORMATS or format != format_for_output(source) else None
@@ -121,13 +129,23 @@ def _plan_folder(source: Path, target: Path, source_format: str | None, format: 
     plan: dict[Path, Path] = {}
     for file in files:
         output = target / file.relative_to(root)
-        if holds_plain_text(file, source_format):
+        if format == Format.RESOLVED and _keeps_its_form(file):
+            pass
+        elif holds_plain_text(file, source_format):
             output = name_for_text(output, format or Format.JSONLINES)
         elif format:
             output = with_suffix_of(output, format)
+        if format not in (None, *ANNOTATED_FORMATS) and _real(output) == _real(file):
+            raise CorefError(f"{output}: {format} cannot be read back, so it must not replace its input; name another")
         if plan.setdefault(output, file) != file:
             raise CorefError(f"{plan[output]} and {file} would both be written to {output}; rename one of them")
     return [Output(output, format, [file], in_folder=True) for output, file in plan.items()]
+
+
+def _keeps_its_form(file: Path) -> bool:
+    """Whether its resolved text is in the same format: Markdown's is, and records stay records."""
+    is_json = format_for_output(file) == Format.JSONLINES and file.is_file() and format_held(file) is None
+    return is_json or prose_format_of_name(file) in (Format.MARKDOWN, Format.RECORDS)
 
 
 def _real(path: Path) -> Path:

@@ -12,6 +12,7 @@ from corefcli.formats.reading import inputs_in, is_folder, read_documents
 from corefcli.formats.writing import Namer
 from corefcli.pipeline.inputs import read_spooled
 from corefcli.pipeline.loading import Setup
+from corefcli.pipeline.outputs import FileOptions
 from corefcli.pipeline.spooling import SpooledDocument
 from corefcli.pipeline.tasks import Request
 from corefcli.profiling.prediction import profile_prediction
@@ -40,10 +41,11 @@ def sweep_prediction(job: Job, request: Request) -> Outcome:
     outcome = Outcome()
     check_encoding(job.encoding)
     files = inputs_in(job.source, job.format) if is_folder(job.source) else [job.source]
+    given = FileOptions(source_format=job.format, encoding=job.encoding)
     load = cache(job.setup.resolvers)  # once the input has opened
     for options in job.settings:
         namer = Namer()
-        items = (item for file in files for item in read_spooled(file, job.format, job.encoding, request))
+        items = (item for file in files for item in read_spooled(file, given, request))
         for document in (item for item in items if isinstance(item, SpooledDocument)):
             resolver, name = load()(options), namer.named(document.first).key
             profile, samples = profile_prediction(resolver, name, document, request, job.advance)

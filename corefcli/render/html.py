@@ -1,11 +1,12 @@
 """The parts of a self-contained page. Whatever comes from a file is escaped here.
 
-An entity has a number that is unique in the page. Its mentions have the class `e<number>`, and its entry in a list has
-the number in `data-entity`. A page has no closing tags, which HTML allows, so documents can be added as they come.
+An entity has a number that is unique in the page. Its mentions and its entry in a list have the class `e<number>`.
+A page has no closing tags, which HTML allows, so documents can be added as they come.
 """
 
 import base64
 import hashlib
+import re
 from collections.abc import Iterable, Mapping
 from html import escape
 from importlib.resources import files
@@ -16,6 +17,8 @@ from corefcli.render.nesting import Edge
 from corefcli.render.surface import Surface
 
 _GOLDEN_ANGLE = 137.508  # between the hues of neighbours in rank, which keeps the first ones far apart
+_LETTER = re.compile(r"[^\W\d_]")
+_RIGHT_TO_LEFT = re.compile(r"(?=[^\W\d_])[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-"
 _CONTROLS = '<nav hidden><bdi id="name"></bdi>'
 
@@ -24,7 +27,8 @@ class Entry(NamedTuple):
     entity: int
     name: str
     note: str
-    related: Iterable[int] = ()  # entities that light up with it
+    detail: str = ""
+    chart: str = ""  # markup
 
 
 def page_opening(title: str) -> str:
@@ -41,6 +45,8 @@ def page_opening(title: str) -> str:
 {_CONTROLS}<span id="place" aria-live="polite"></span>
 <button id="previous" title="Key: p">previous</button><button id="next" title="Key: n">next</button>
 <button id="close" title="Key: Escape">close</button></nav>
+<div id="bar"><select id="documents" aria-label="Document" hidden></select>
+<button id="list" title="Key: l">list</button></div>
 """
 
 
@@ -61,24 +67,48 @@ def section_closing(lists: Iterable[str], ranks: Mapping[int, int]) -> str:
     return f"</article><aside>{''.join(lists)}</aside><style>{colours}</style></section>\n"
 
 
-def entity_list(title: str, entries: Iterable[Entry], remark: str = "") -> str:
+def entity_list(title: str, entries: Iterable[Entry], remark: str = "", searchable: bool = False) -> str:
+    """Only the first entry is a stop for the Tab key. The arrow keys lead to the others."""
     items = "".join(
-        f'<li><button class="e{entity}" data-entity="{entity}" data-related="{" ".join(map(str, related))}">'
-        f"<bdi>{escape(name)}</bdi><small>{note}</small></button></li>"
-        for entity, name, note, related in entries
+        f'<li><button class="e{entity}" tabindex="{-bool(index)}"><bdi>{escape(name)}</bdi><small>{note}</small>'
+        f"{f'<span>{escape(detail)}</span>' * bool(detail)}{chart}</button></li>"
+        for index, (entity, name, note, detail, chart) in enumerate(entries)
     )
-    return f"<details open><summary>{title}</summary><p>{remark}</p><ol>{items}</ol></details>"
+    search = '<input type="search" placeholder="Search names and types" aria-label="Search">' * searchable
+    return panel(title, f"<p>{remark}</p>{search}<ol>{items}</ol>")
 
 
-def mention_marks(surface: Surface, mention: Mention, entity: int, wrong: bool = False) -> list[tuple[Span, str]]:
-    """For `nest`: each part with its opening tag."""
+def panel(title: str, markup: str, is_open: bool = True) -> str:
+    return f"<details{' open' * is_open}><summary>{title}</summary>{markup}</details>"
+
+
+def chapter_list(titles: Mapping[int, str]) -> str:
+    options = "".join(f'<option value="c{number}">{escape(title)}</option>' for number, title in titles.items())
+    return f'<select aria-label="Chapter"><option value="">Chapters ({len(titles)})</option>{options}</select>'
+
+
+def mention_marks(
+    surface: Surface, mention: Mention, entity: int, fault: str = "", pair: int | None = None
+) -> list[tuple[Span, str]]:
+    """For `nest`: each part with its opening tag. Two mentions with one `pair` are a key's and its match."""
     title = "" if mention.probability is None else f' title="probability {mention.probability:.2f}"'
-    tag = f'<mark class="e{entity}{" wrong" * wrong}"{title}>'
+    paired = "" if pair is None else f' data-pair="{pair}"'
+    tag = f'<mark class="{f"e{entity} {fault}".strip()}"{title}{paired}>'
     return [(surface.characters(part), tag) for part in mention.parts]
+
+
+def speaker_tag(entity: int, name: str) -> str:
+    return f'<q class="e{entity}" data-speaker="{escape(name)}">'
+
+
+def direction(text: str) -> str | None:
+    """The way that most of the letters run, if there are any."""
+    letters = len(_LETTER.findall(text))
+    return None if not letters else "rtl" if 2 * len(_RIGHT_TO_LEFT.findall(text)) > letters else "ltr"
 
 
 def markup(piece: str | Edge[str]) -> str:
     """For what `nest` gives."""
     if isinstance(piece, str):
         return escape(piece, quote=False)
-    return piece.label if piece.opens else "</mark>"
+    return piece.label if piece.opens else f"</{piece.label[1:-1].partition(' ')[0]}>"

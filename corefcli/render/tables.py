@@ -1,38 +1,133 @@
 """Results as tables."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import logging
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import accumulate
 
-from corefcli.chunks import Chunk, Writer
+from corefcli.chunks import Chunk, EntityNumbers, Writer
 from corefcli.files.lines import BOM
 from corefcli.files.tables import as_text, format_row
-from corefcli.language.entities import EntityRow
+from corefcli.language.entities import EntityRow, EntityTable
+from corefcli.render.network import CharacterNetwork
+from corefcli.render.quotations import QuotationCollector
+from corefcli.render.resolved import cell_of
+from corefcli.render.surface import Surface
+
+logger = logging.getLogger(__name__)
+
+Row = dict[str, object]
 
 
 class TableWriter(Writer):
     columns: tuple[str, ...]
+    keeps_fields = False  # whether the other fields of a document's record follow in each row
 
-    def __init__(self, tabs: bool) -> None:
+    def __init__(self, tabs: bool = False) -> None:
         self._separator = "\t" if tabs else ","
-        self._begun = False
+        self._header: list[str] = []
 
-    def rows(self, chunk: Chunk) -> Iterable[Sequence[object]]:
-        return ()
+    def rows(self, chunk: Chunk) -> Iterator[Row]:
+        if chunk.first:
+            self._table, self._chapters = chunk.table(), _Chapters()
+        self._chapters.add(chunk)
+        fields = self._fields(chunk)
+        return (dict(zip(self.columns, cells, strict=True)) | fields for cells in self._cells(chunk, self._table))
 
-    def last_rows(self) -> Iterable[Sequence[object]]:
-        return ()
+    def last_rows(self) -> Iterator[Row]:
+        return (dict(zip(self.columns, cells, strict=True)) for cells in self._last_cells())
 
     def render(self, chunk: Chunk) -> Iterator[str]:
-        if not self._begun:
-            self._begun = True
-            yield BOM + format_row(self.columns, self._separator)  # the mark tells a spreadsheet that this is UTF-8
-        yield from self._lines(self.rows(chunk))
+        if not self._header:
+            self._header = [*self.columns, *self._fields(chunk)]
+            # The mark tells a spreadsheet that this is UTF-8.
+            yield BOM + format_row([as_text(heading) for heading in self._header], self._separator)
+        yield from map(self._line, self.rows(chunk))
 
     def finish(self) -> Iterator[str]:
-        return self._lines(self.last_rows())
+        return map(self._line, self.last_rows())
 
-    def _lines(self, rows: Iterable[Sequence[object]]) -> Iterator[str]:
-        return (format_row([as_text(cell) for cell in row], self._separator) for row in rows)
+    def _cells(self, chunk: Chunk, table: EntityTable) -> Iterable[tuple[object, ...]]:
+        return ()
+
+    def _last_cells(self) -> Iterable[tuple[object, ...]]:
+        return ()
+
+    def _fields(self, chunk: Chunk) -> Row:
+        others = chunk.document.fields.others() if self.keeps_fields and chunk.document.fields else {}
+        return {"record." * (name in self.columns) + name: value for name, value in others.items()}
+
+    def _line(self, row: Row) -> str:
+        return format_row([as_text(cell_of(row.get(heading))) for heading in self._header], self._separator)
+
+
+class _Chapters:
+    def __init__(self) -> None:
+        self._starts: list[int] = []  # in words of the document
+        self._titles: list[str | None] = [None]
+        self._words = 0
+
+    def add(self, chunk: Chunk) -> None:
+        sentences = chunk.document.sentences
+        starts = list(accumulate((len(each.words) - len(each.empty_nodes) for each in sentences), initial=self._words))
+        for start, sentence in zip(starts, sentences, strict=False):
+            if sentence.chapter:
+                self._starts.append(start)
+                self._titles.append(sentence.chapter)
+        self.offset, self._words = self._words, starts[-1]
+
+    def at(self, word: int) -> str | None:
+        return self._titles[bisect_right(self._starts, word)]
+
+
+class MentionsWriter(TableWriter):
+    columns = ("document", "entity", "name", "type", "text", "start_char", "end_char", "chapter", "probability")
+    keeps_fields = True
+
+    def _cells(self, chunk: Chunk, table: EntityTable) -> Iterator[tuple[object, ...]]:
+        if chunk.first:
+            self._numbers, self._characters = EntityNumbers(), 0
+        surface = Surface(chunk.document, show_empty_nodes=False)
+        numbered, before = self._numbers.assign(chunk, chunk.document.entities), surface.words_before()
+        found = [(mention, number, table[entity.id]) for number, entity in numbered for mention in entity.mentions]
+        for mention, number, row in sorted(found, key=lambda item: item[0].order):
+            start, end = surface.characters(mention.span)
+            yield (
+                *(chunk.document.key, number, row.name, row.type, surface.text[start:end]),
+                *(self._characters + start, self._characters + end),
+                self._chapters.at(self._chapters.offset + before[mention.span.start]),
+                mention.probability and round(mention.probability, 4),
+            )
+        self._characters += len(surface.text)
+
+
+class QuotationsWriter(TableWriter):
+    columns = ("document", "speaker", "text", "start_char", "end_char", "chapter")
+    keeps_fields = True
+    _warned = False
+
+    def _cells(self, chunk: Chunk, table: EntityTable) -> Iterator[tuple[object, ...]]:
+        if chunk.first:
+            self._collector = QuotationCollector()
+            if chunk.document.quotations is None and not self._warned:
+                self._warned = True
+                logger.warning("%s has no speakers; they come from `predict` with an English model", chunk.document.key)
+        for each in self._collector.add(chunk):
+            speaker = table[each.speaker].name if each.speaker else None
+            offsets = each.start_char, each.start_char + len(each.text)
+            yield chunk.document.key, speaker, each.text, *offsets, self._chapters.at(each.words.start)
+
+
+def _characters(table: EntityTable) -> dict[str, tuple[str, int]]:
+    """By id, the commonest first: the name, and how many commoner ones have that name."""
+    namesakes: Counter[str] = Counter()
+    keys = {}
+    for row in sorted((row for row in table.values() if row.is_character), key=lambda row: -row.mentions):
+        keys[row.id] = row.name, namesakes[row.name]
+        namesakes[row.name] += 1
+    return keys
 
 
 class CastWriter(TableWriter):
@@ -40,23 +135,52 @@ class CastWriter(TableWriter):
 
     columns = ("name", "aliases", "type", "pronouns", "mentions")
 
-    def __init__(self, tabs: bool) -> None:
+    def __init__(self, tabs: bool = False) -> None:
         super().__init__(tabs)
-        self._characters: dict[tuple[str, int], EntityRow] = {}
+        self._cast: dict[tuple[str, int], EntityRow] = {}
 
-    def rows(self, chunk: Chunk) -> Iterable[Sequence[object]]:
-        namesakes: dict[str, int] = {}
-        for row in sorted(chunk.table().values(), key=lambda row: -row.mentions) if chunk.last else ():
-            if row.is_character:
-                key = row.name, namesakes.setdefault(row.name, 0)
-                namesakes[row.name] += 1
-                if earlier := self._characters.get(key):
-                    row = replace(
-                        earlier, aliases=earlier.aliases + row.aliases, mentions=earlier.mentions + row.mentions
-                    )
-                self._characters[key] = row
+    def _cells(self, chunk: Chunk, table: EntityTable) -> Iterable[tuple[object, ...]]:
+        for id, key in _characters(table).items() if chunk.last else ():
+            row = table[id]
+            if earlier := self._cast.get(key):
+                row = replace(earlier, aliases=earlier.aliases + row.aliases, mentions=earlier.mentions + row.mentions)
+            self._cast[key] = row
         return ()
 
-    def last_rows(self) -> Iterable[Sequence[object]]:
-        for row in sorted(self._characters.values(), key=lambda row: -row.mentions):
+    def _last_cells(self) -> Iterator[tuple[object, ...]]:
+        for row in sorted(self._cast.values(), key=lambda row: -row.mentions):
             yield row.name, "; ".join(dict.fromkeys((row.name, *row.aliases))), row.type, row.pronouns, row.mentions
+
+
+class NetworkWriter(TableWriter):
+    """An edge list. As in the cast, several documents share their characters."""
+
+    columns = ("source", "target", "type", "weight", "paragraphs", "exchanges")
+
+    def __init__(self, tabs: bool = False) -> None:
+        super().__init__(tabs)
+        self._paragraphs: Counter[tuple[str, ...]] = Counter()
+        self._exchanges: Counter[tuple[str, ...]] = Counter()
+
+    def _cells(self, chunk: Chunk, table: EntityTable) -> Iterable[tuple[object, ...]]:
+        if chunk.first:
+            self._names = {id: f"{name} ({n + 1})" if n else name for id, (name, n) in _characters(table).items()}
+            self._network = CharacterNetwork(set(self._names))
+        self._network.add(chunk)
+        for pair in self._network.pairs() if chunk.last else ():
+            names = tuple(sorted(self._names[id] for id in pair))
+            self._paragraphs[names] += self._network.paragraphs[pair]
+            self._exchanges[names] += self._network.exchanges[pair]
+        return ()
+
+    def _last_cells(self) -> Iterator[tuple[object, ...]]:
+        for names, weight in (self._paragraphs + self._exchanges).most_common():
+            yield *names, "Undirected", weight, self._paragraphs[names], self._exchanges[names]
+
+
+TABLES: dict[str, type[TableWriter]] = {
+    "cast": CastWriter,
+    "mentions": MentionsWriter,
+    "quotations": QuotationsWriter,
+    "network": NetworkWriter,
+}

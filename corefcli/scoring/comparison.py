@@ -34,7 +34,7 @@ class Side:
 
 class Comparison:
     def __init__(self, key: Document, response: Document, rules: Rules) -> None:
-        self.scorer = rules.scorer
+        self.scorer, self.match = rules.scorer, rules.match
         key_chains, response_chains = place_entities(key, response, heads_differ=rules.match is Match.HEAD)
         self.key_repeats, self.response_repeats = _repeats(key_chains), _repeats(response_chains)
         key_chains, response_chains = _scored(key, key_chains, rules), _scored(response, response_chains, rules)

@@ -130,7 +130,7 @@ def test_a_closed_pipe_ends_quietly(walk):
 
 
 def test_a_folder_of_plain_texts_is_renamed_and_can_be_repeated(cli, tmp_path):
-    for name in ("a.txt", "b.TXT", "README.txt", "c.md"):
+    for name in ("a.txt", "b.TXT", "README.txt", "c.py"):
         (tmp_path / name).write_text("Ann left.\n")
     for _ in range(2):
         result = cli("convert", tmp_path, tmp_path / "out")

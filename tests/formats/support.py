@@ -1,6 +1,8 @@
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
+from urllib.parse import quote
 
 from corefcli.document import Entity, Format, Link, Mention, Span
 from corefcli.formats.reading import inputs_in, read_documents
@@ -100,6 +102,29 @@ def read_texts(path, format=None, encoding="utf-8", conventions=default_conventi
     """Each document's key, and what a resolver would see of it."""
     request, namer = Request(conventions), Namer()
     for file in inputs_in(path, format) if path.is_dir() else [path]:
-        for item in read_spooled(file, format, encoding, request):
+        for item in read_spooled(file, FileOptions(source_format=format, encoding=encoding), request):
             if isinstance(item, SpooledDocument):
                 yield namer.named(item.first).key, plan_task(item, request).text
+
+
+def save_epub(path, pages, titles=(), **others):
+    """`pages` are the bodies of the book's pages. The archive holds them in the opposite order."""
+    names = [f"page {number}.xhtml" for number in range(len(pages))]
+    items = "".join(f'<item id="p{n}" href="{quote(name)}"/>' for n, name in enumerate(names))
+    spine = "".join(f'<itemref idref="p{n}"/>' for n in range(len(pages)))
+    links = "".join(f'<a href="{quote(name)}#top">{title}</a>' for name, title in zip(names, titles, strict=False))
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("mimetype", "application/epub+zip")
+        archive.writestr("META-INF/container.xml", '<container><rootfile full-path="book/all.opf"/></container>')
+        contents = '<item id="toc" href="toc.xhtml" properties="nav"/>'
+        package = (
+            f'<package><manifest>{items}{contents}</manifest><spine><itemref idref="toc"/>{spine}</spine></package>'
+        )
+        archive.writestr("book/all.opf", package)
+        archive.writestr("book/toc.xhtml", f"<nav>{links}</nav>")
+        for name, page in reversed(list(zip(names, pages, strict=True))):
+            markup = f'<?xml version="1.0" encoding="utf-8"?><html><head><title/></head><body>{page}</body></html>'
+            archive.writestr(f"book/{name}", markup, zipfile.ZIP_DEFLATED)
+        for name, content in others.items():
+            archive.writestr(f"META-INF/{name}.xml", content)
+    return path

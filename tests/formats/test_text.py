@@ -165,7 +165,7 @@ def test_prose_may_begin_like_another_format(saved, text):
         ("a", conllu("_", "_").split("\n", 2)[2].replace("\t", " "), "columns like CoNLL's"),
         ("a.txt", conll("(1"), ":2: the bracket"),
         ("a", '{"doc_k', "broken JSON"),
-        ("a", '{"text": "Ann"}', "'sentences' is missing"),
+        ("a", '{"body": "Ann"}', "'sentences' is missing"),
         ("a", '{\n  "sentences": []\n}', "broken JSON"),
         ("a", 'ey": "d", "sentences": [["a"]]}', "broken JSON"),
         ("a", conll("-").encode("utf-16-le"), "NUL bytes"),

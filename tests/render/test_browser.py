@@ -6,6 +6,8 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.cast.support import resolved
+from tests.cast.test_speakers import talk
 from tests.render.test_markup import HOSTILE
 
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
@@ -96,3 +98,64 @@ def test_the_score_page_sorts_mistakes_into_their_kinds(cli, show, tmp_path):
     assert page.locator("article p > span").all_text_contents() == ["Ann she her"] * 2 + ["Bob Cy Di rain"] * 2
     page.locator("li button").first.click()
     expect(page.locator("mark.followed")).to_have_text(words[:3] * 2)
+    expect(page.locator("mark.current.misplaced")).to_have_text("her")
+    expect(page.locator("#place")).to_have_text("1 of 1")
+    page.locator("mark").get_by_text("Bob").first.click()
+    expect(page.locator("mark.followed")).to_have_text(["Bob", "Bob"])
+
+
+def test_head_matching_shows_the_heads_and_says_so(cli, show, cuentos, tmp_path):
+    cli("score", cuentos, cuentos, "--html", tmp_path / "page.html")
+    page = show(tmp_path / "page.html")
+    assert page.locator("mark u").count()
+    expect(page.locator("aside").first).to_contain_text("same head")
+
+
+def test_each_paragraph_runs_the_way_of_most_of_its_letters(cli, show, saved, tmp_path):
+    text = '"שלום!" said Anna to her son.\n\nשלום לך ולכולם, Anna.\n\n* * *\n\nShe left.'
+    cli("convert", saved(text), tmp_path / "page.html")
+    blocks = show(tmp_path / "page.html").locator("article > div")
+    assert blocks.evaluate_all("all => all.map(each => getComputedStyle(each).direction)") == ["ltr", "rtl", "ltr"]
+    assert "".join(blocks.all_text_contents()) == text
+
+
+@pytest.fixture
+def book(cli, tmp_path):
+    ending = "\n[Ada|0] and [Cy|2] met [Bram|1].\n\n" + "Then the long day went by.\n\n" * 40
+    resolved(tmp_path, "".join(f"Chapter {number}\n\n{talk()}{ending}" for number in range(1, 6)))
+    (tmp_path / "out.jsonl").write_text((tmp_path / "out.jsonl").read_text("utf-8") * 3, "utf-8")
+    assert cli("convert", tmp_path / "out.jsonl", tmp_path / "book.html").status == 0
+    return tmp_path / "book.html"
+
+
+def test_a_book_is_read_by_keyboard(show, book):
+    page = show(book)
+    first = page.locator("section").first
+    assert first.locator("q").first.get_attribute("data-speaker") == "Ada"
+    expect(first.locator(".network g, li svg")).to_have_count(6)
+    first.locator("select").select_option(label="Chapter 4")
+    expect(first.locator("b").nth(3)).to_be_in_viewport()
+    page.keyboard.press("l")
+    first.locator("input").fill("bra")
+    expect(first.locator("li:visible bdi")).to_have_text(["Bram"])
+    for key in ("ArrowDown", "Enter", "n", "n"):
+        page.keyboard.press(key)
+    expect(page.locator("#place")).to_contain_text("3 of")
+    page.wait_for_timeout(200)
+    before = page.evaluate("scrollY")
+    page.keyboard.press("Space")
+    expect(page.locator("mark.current")).not_to_be_in_viewport()
+    assert page.evaluate("scrollY") > before
+    expect(page.locator("#place")).to_contain_text("3 of")
+
+
+def test_on_a_phone_the_list_and_each_document_are_within_reach(show, book):
+    page = show(book)
+    page.set_viewport_size({"width": 360, "height": 640})
+    page.locator("#documents").select_option(index=2)
+    expect(page.locator("h1").last).to_be_in_viewport()
+    page.locator("#list").click()
+    page.locator("aside.open li button").first.click()
+    expect(page.locator("section").last.locator("mark.current")).to_be_in_viewport()
+    assert min(button.bounding_box()["height"] for button in page.locator("button:visible").all()) >= 44
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360

@@ -25,7 +25,7 @@ class Page(HTMLParser):
 
     def handle_starttag(self, tag, attributes):
         self.tags[tag] += 1
-        self.around += [tag] * (tag != "meta")
+        self.around += [tag] * (tag not in ("meta", "input"))
 
     def handle_endtag(self, tag):
         assert self.around.pop() == tag

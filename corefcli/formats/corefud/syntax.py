@@ -31,6 +31,11 @@ class CorefudSource(Source):
     def joins_next(self, position: int) -> bool:
         return NO_SPACE in self.lines[self.word_lines[position]]
 
+    def multiword_token(self, position: int) -> tuple[str, int, bool] | None:
+        index = self.word_lines[position]
+        found = re.match(r"(\d+)-(\d+)\t([^\t]+)", self.lines[index - 1]) if index else None
+        return found and (found[3], int(found[2]) - int(found[1]) + 1, NO_SPACE in self.lines[index - 1])
+
 
 def split_columns(line: str) -> list[str]:
     """The cells, without the stray white space that editors leave after the last."""

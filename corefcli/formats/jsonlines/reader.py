@@ -15,7 +15,7 @@ from corefcli.files.lines import BOM, StrayLines, excerpt, line_end, rest_of_lin
 from corefcli.files.spool import Spool
 from corefcli.formats.format import ReadOptions
 from corefcli.formats.jsonlines.record import BadRecord, Record
-from corefcli.formats.jsonlines.results import LayoutReader, read_quotations, with_paragraphs
+from corefcli.formats.jsonlines.results import LayoutReader, read_fields, read_quotations, with_structure
 from corefcli.formats.jsonlines.syntax import VERSION, VERSION_KEY, JsonlinesSource, is_result
 from corefcli.formats.sentences import MAX_SENTENCE_WORDS, make_sentence, sentence_too_long
 
@@ -69,14 +69,16 @@ def _chunks(source: JsonlinesSource, size: int | None) -> Iterator[Chunk]:
     name = "" if key is None else str(key)
     record, layout = source.record, LayoutReader(source.record)
     conventions = record.get("conventions") if is_result(record) else None
+    fields = read_fields(record)
     sentences: list[Sentence] = []
 
     def document() -> Document:
         followed = conventions if isinstance(conventions, str) else ""
-        return Document(name, tuple(sentences), source=source, layout=layout.take(sentences), conventions=followed)
+        own = Document(name, tuple(sentences), source=source, layout=layout.take(sentences), conventions=followed)
+        return replace(own, fields=fields)
 
     given = word_count = 0
-    for sentence in with_paragraphs(_sentences(source), record):
+    for sentence in with_structure(_sentences(source), record):
         if size and word_count - given >= size:
             yield Chunk(document(), first=not given, last=False)
             sentences, given = [], word_count
@@ -114,7 +116,8 @@ def _sentences(source: JsonlinesSource) -> Iterator[Sentence]:
 
 def _bad_sentences(missing: bool) -> BadRecord:
     fault = "missing" if missing else "not a list of lists of words"
-    return BadRecord(f"""'sentences' is {fault}; write it like [["It", "rains", "."]]""")
+    other = ", or name a field of text with --text-field" * missing
+    return BadRecord(f"""'sentences' is {fault}; write it like [["It", "rains", "."]]{other}""")
 
 
 class _Speakers:
@@ -152,9 +155,9 @@ def _entities(record: Record, word_count: int) -> Iterator[Entity]:
     for index, cluster in enumerate(record.items(key)):
         if not isinstance(cluster, list):
             raise BadRecord(fault)
-        name, type, probabilities = (next(own, None) for own in details)
-        if not _is_list_of(probabilities, float | int | None) or len(probabilities) != len(cluster):
-            probabilities = [None] * len(cluster)
+        name, type, given = (next(own, None) for own in details)
+        fits = _is_list_of(given, float | int | None) and len(given or ()) == len(cluster)
+        probabilities = given if given and fits else [None] * len(cluster)
         mentions = [
             Mention((_span(pair, word_count),), probability=p) for pair, p in zip(cluster, probabilities, strict=True)
         ]

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from corefcli.document import Layout, Sentence, Span, Speech
+from corefcli.document import Fields, Layout, Sentence, Span, Speech
 from corefcli.formats.jsonlines.record import BadRecord, Record
-from corefcli.formats.jsonlines.syntax import is_result
+from corefcli.formats.jsonlines.syntax import FIELDS_KEY, is_result
 
 
 class LayoutReader:
@@ -35,13 +35,23 @@ class LayoutReader:
         return Layout(tuple(starts), tuple(spaces), before)
 
 
-def with_paragraphs(sentences: Iterator[Sentence], record: Record) -> Iterator[Sentence]:
-    openers = record.items("paragraphs") if is_result(record) else iter(())
+def with_structure(sentences: Iterator[Sentence], record: Record) -> Iterator[Sentence]:
+    """The sentences, knowing which of them open paragraphs and chapters."""
+    openers, chapters = (record.items(key) if is_result(record) else iter(()) for key in ("paragraphs", "chapters"))
+    titles = {str(each.get("sentence")): str(each.get("title")) for each in chapters if isinstance(each, dict)}
     opener = next(openers, None)
     for number, sentence in enumerate(sentences):
         if number == opener:
             sentence, opener = replace(sentence, opens_paragraph=True), next(openers, None)
-        yield sentence
+        yield replace(sentence, chapter=titles[str(number)]) if str(number) in titles else sentence
+
+
+def read_fields(record: Record) -> Fields | None:
+    keys = record.get(FIELDS_KEY) if is_result(record) else None
+    if not isinstance(keys, dict) or "text" not in keys.values():
+        return None
+    text_key = next(name for name, key in keys.items() if key == "text")
+    return Fields({name: record.get(str(key)) for name, key in keys.items()}, text_key)
 
 
 def read_quotations(record: Record, word_count: int, entity_ids: set[str]) -> tuple[Speech, ...] | None:

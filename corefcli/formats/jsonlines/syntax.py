@@ -17,7 +17,8 @@ ANNOTATION_KEY = re.compile(
 )
 # These are common words, so they are taken for annotation only in a record that corefcli wrote.
 RESULT_KEYS = frozenset({"types", "conventions", "quotations"})
-LAYOUT_KEYS = frozenset({"text", "char_starts", "paragraphs"})
+LAYOUT_KEYS = frozenset({"text", "char_starts", "paragraphs", "chapters"})
+FIELDS_KEY = "record"  # maps the names of the fields of the record that the text came in to their keys here
 
 
 def is_result(record: Record) -> bool:
@@ -25,7 +26,8 @@ def is_result(record: Record) -> bool:
 
 
 def is_annotation(key: str, record: Record) -> bool:
-    return bool(ANNOTATION_KEY.search(key)) or (key in RESULT_KEYS and is_result(record))
+    is_named_so = bool(ANNOTATION_KEY.search(key)) and not key.startswith(FIELDS_KEY + ".")
+    return is_named_so or (key in RESULT_KEYS and is_result(record))
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,16 @@ from contextlib import closing
 from itertools import chain
 
 from corefcli.chunks import Chunk, EntityNumbers, Writer
-from corefcli.document import Document
+from corefcli.document import Document, Fields
 from corefcli.files.spool import Spool
 from corefcli.formats.fitting import as_plain_spans
 from corefcli.formats.jsonlines.clusters import Clusters
 from corefcli.formats.jsonlines.syntax import (
+    ANNOTATION_KEY,
+    FIELDS_KEY,
     KNOWN_KEYS,
     LAYOUT_KEYS,
+    RESULT_KEYS,
     VERSION,
     VERSION_KEY,
     JsonlinesSource,
@@ -50,10 +53,12 @@ class JsonlinesWriter(Writer):
 
     def _keep_words(self, document: Document) -> None:
         sentences = document.sentences
+        numbered = list(enumerate(sentences, self._sentence_count))
         items: dict[str, Sequence[object]] = {
             "sentences": [sentence.forms for sentence in sentences],
             "speakers": [[name or "-" for name in each.speakers or [None] * len(each.words)] for each in sentences],
-            "paragraphs": [n for n, each in enumerate(sentences, self._sentence_count) if each.opens_paragraph],
+            "paragraphs": [n for n, each in numbered if each.opens_paragraph],
+            "chapters": [{"sentence": n, "title": each.chapter} for n, each in numbered if each.chapter],
             "char_starts": document.layout.starts if document.layout else (),
         }
         self._sentence_count += len(sentences)
@@ -68,13 +73,15 @@ class JsonlinesWriter(Writer):
             start, end = '""' if key == "text" else "[]"
             return chain(start, self._spools[key].pieces(), end)
 
-        layout = ["text", "char_starts"] * bool(chunk.document.layout) + ["paragraphs"] * ("paragraphs" in self._spools)
+        layout = ["text", "char_starts"] * bool(chunk.document.layout)
+        layout += [key for key in ("paragraphs", "chapters") if key in self._spools]
         with closing(self._clusters):
             values: dict[str, Iterable[str]] = {
                 "doc_key": [json.dumps(chunk.document.key, ensure_ascii=False)],
                 **{key: spooled(key) for key in ("sentences", "speakers")},
                 **self._annotation(chunk, ", ", ensure_ascii=False),
                 **{key: spooled(key) for key in layout},
+                **_other_fields(chunk.document.fields),
                 VERSION_KEY: [str(VERSION)],
             }
             yield from _object(values, " ", ensure_ascii=False)
@@ -116,6 +123,20 @@ class JsonlinesWriter(Writer):
         if document.conventions:
             values["conventions"] = encode(document.conventions)
         return values
+
+
+def _other_fields(fields: Fields | None) -> dict[str, list[str]]:
+    """A field whose name is one of jsonlines' own gets a prefix."""
+    if fields is None:
+        return {}
+    taken = KNOWN_KEYS | LAYOUT_KEYS | RESULT_KEYS | {FIELDS_KEY}
+    keys = {
+        name: f"{FIELDS_KEY}.{name}" if name in taken or ANNOTATION_KEY.search(name) else name for name in fields.values
+    }
+    values = {keys[name]: value for name, value in fields.others().items()} | {
+        FIELDS_KEY: keys | {fields.text_key: "text"}
+    }
+    return {key: [json.dumps(value, ensure_ascii=False)] for key, value in values.items()}
 
 
 def count_extras(chunk: Chunk, omissions: Omissions) -> None:

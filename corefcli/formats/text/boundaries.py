@@ -19,7 +19,7 @@ def split_sentences(words: Iterable[Token]) -> Iterator[tuple[list[Token], Token
     sentence: list[Token] = []
     stop = ""  # the last word, leaving aside closing marks, if that may end a sentence
     for word in words:
-        must_end = not word.text or len(sentence) == MAX_WORDS or word.opens_turn or line_ends(word.before) > 1
+        must_end = not word.text or len(sentence) == MAX_WORDS or word.opens_paragraph or line_ends(word.before) > 1
         if sentence and (must_end or _opens(word, stop)):
             yield sentence, word
             sentence, stop = [], ""
@@ -45,7 +45,7 @@ class Paragraphs:
         ends = line_ends(first.before)
         self._one_to_a_line |= not ends and first.start - self._line_start > _WRAPPED_CHARACTERS
         self._line_start = max((word.start for word in sentence if line_ends(word.before)), default=self._line_start)
-        return first.opens_turn or ends > (0 if self._one_to_a_line else 1)
+        return first.opens_paragraph or ends > (0 if self._one_to_a_line else 1)
 
 
 def _opens(word: Token, stop: str) -> bool:

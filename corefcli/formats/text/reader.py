@@ -1,20 +1,26 @@
 """Reading plain text, sentence by sentence."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from dataclasses import replace
 
 from corefcli.chunks import Chunk
 from corefcli.document import Document, Format, Layout, Sentence, Source
-from corefcli.files.lines import BOM
+from corefcli.files.lines import whole_lines, without_bom
 from corefcli.formats.format import ReadOptions
+from corefcli.formats.text.blocks import Block, split_blocks
+from corefcli.formats.text.books import blocks_of_book
 from corefcli.formats.text.boundaries import Paragraphs, split_sentences
 from corefcli.formats.text.turns import mark_turns
-from corefcli.formats.text.words import Token, split_words
+from corefcli.formats.text.words import Token
 
 
 def read_text(fragments: Iterable[str], file: str, options: ReadOptions) -> Iterator[Chunk]:
-    fragments = iter(fragments)
-    opening = next(fragments, "").removeprefix(BOM)
+    blocks = blocks_of_book(whole_lines(without_bom(fragments)))
+    return read_blocks(blocks, Document("", (), source=Source(Format.TEXT, file, 1)), options)
+
+
+def read_blocks(blocks: Iterable[Block], shell: Document, options: ReadOptions) -> Iterator[Chunk]:
+    """One document, which is `shell` with these words."""
     sentences: list[Sentence] = []
     words: list[Token] = []
     following = Token("", 0, "")
@@ -24,13 +30,15 @@ def read_text(fragments: Iterable[str], file: str, options: ReadOptions) -> Iter
         spaces = [word.before if word.text or word.before else None for word in [*words, following]]
         before = (words[0] if words else following).before if first else ""
         layout = Layout(tuple(word.start for word in words), tuple(spaces[1:]), before)
-        return Chunk(Document("", tuple(sentences), source=Source(Format.TEXT, file, 1), layout=layout), first, last)
+        return Chunk(replace(shell, sentences=tuple(sentences), layout=layout), first, last)
 
-    tokens, paragraphs = mark_turns(split_words(chain([opening], fragments), options.conventions)), Paragraphs()
+    tokens, paragraphs = mark_turns(split_blocks(blocks, options.conventions)), Paragraphs()
     for sentence, following in split_sentences(tokens):
         speakers = tuple(word.speaker for word in sentence) if sentence[0].speaker else None
-        opens_paragraph = paragraphs.opened_by(sentence)
-        sentences.append(Sentence(tuple(word.text for word in sentence), speakers, opens_paragraph=opens_paragraph))
+        opens, chapter = paragraphs.opened_by(sentence), sentence[0].chapter
+        sentences.append(
+            Sentence(tuple(word.text for word in sentence), speakers, opens_paragraph=opens, chapter=chapter)
+        )
         words += sentence
         if options.size and len(words) >= options.size and following.text:
             yield chunk(last=False)

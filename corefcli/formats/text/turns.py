@@ -36,7 +36,7 @@ def mark_turns(tokens: Iterable[Token]) -> Iterator[Token]:
         others = labels.values()
         if name and (speaker or (name in others if name.islower() else any(not other.islower() for other in others))):
             speaker = name
-            return token._replace(speaker=name, opens_turn=True)
+            return token._replace(speaker=name, opens_paragraph=True)
         if speaker and not labels and line_ends(token.before) > 1:
             speaker = None
         return token._replace(speaker=speaker) if speaker else token

@@ -28,7 +28,8 @@ class Token(NamedTuple):
     start: int  # in code points
     before: str  # the white space and invisible characters since the last word
     speaker: str | None = None
-    opens_turn: bool = False
+    opens_paragraph: bool = False  # even with no blank line before it
+    chapter: str | None = None
 
 
 def split_words(fragments: Iterable[str], conventions: Conventions) -> Iterator[Token]:

@@ -1,0 +1,96 @@
+"""The text with its pronouns replaced, by itself or as one more field of its record."""
+
+import json
+from collections.abc import Iterator
+
+from corefcli.chunks import Chunk, Writer
+from corefcli.document import Fields
+from corefcli.errors import CorefError
+from corefcli.files.lines import BOM
+from corefcli.files.tables import format_row
+from corefcli.language.entities import EntityTable
+from corefcli.language.substitution import OWNERS, phrase_for, possessive, substitute
+from corefcli.render.surface import Surface
+
+FIELD = "resolved"
+
+
+class Substituter:
+    """For the chunks of one document."""
+
+    def __init__(self, table: EntityTable) -> None:
+        self._table = table
+        self._owners: dict[str, str] = {}  # for an entity named "her brother", the entity of "her"
+
+    def text(self, chunk: Chunk) -> str:
+        surface = Surface(chunk.document, show_empty_nodes=False)
+        words = surface.words
+        mentions = sorted((m.order, m.span, each.id) for each in chunk.document.entities for m in each.mentions)
+        single = {start: id for _, (start, end), id in mentions if end - start == 1 and words[start]}
+        ends: dict[str, int] = {}  # of each entity's last longer mention
+        for _, (start, end), id in mentions:
+            is_name = self._table[id].name == surface.text[surface.starts[start] : surface.ends[end - 1]]
+            if end - start > 1 and is_name and start in single:
+                self._owners.setdefault(id, single[start])
+        pieces, done, apostrophe = [], 0, "’" if "’" in surface.text else "'"
+        for _, (start, end), id in mentions:
+            ends[id] = max(ends.get(id, 0), end * (end - start > 1))
+            if end - start > 1 or start < ends[id] or surface.starts[start] < done:
+                continue
+            phrase = self._phrase(id, apostrophe)
+            before, after = words[max(start - 2, 0) : start], words[end : end + 5]
+            if phrase and (found := substitute(phrase, before, words[start], after, apostrophe)):
+                pieces += [surface.text[done : surface.starts[start]], found[0]]
+                done = surface.ends[start + found[1]]
+        return "".join(pieces) + surface.text[done:]
+
+    def _phrase(self, id: str, apostrophe: str) -> str | None:
+        """A pronoun in the phrase itself is replaced too, or else it might be taken for someone else."""
+        phrase = phrase_for(self._table[id])
+        first, _, rest = (phrase or "").partition(" ")
+        if first not in OWNERS:
+            return phrase
+        owner = phrase_for(self._table[self._owners[id]]) if id in self._owners else None
+        return f"{possessive(owner, apostrophe)} {rest}" if owner and owner.split()[0] not in OWNERS else None
+
+
+class ResolvedWriter(Writer):
+    def __init__(self, tabs: bool, table: bool) -> None:
+        self._separator = "\t" if tabs else "," if table else None
+        self._header: list[str] | None = None
+        self._ending = "\n\n"  # of the text written so far
+
+    def render(self, chunk: Chunk) -> Iterator[str]:
+        fields = chunk.document.fields
+        if chunk.first:
+            self._substituter, self._pieces = Substituter(chunk.table()), list[str]()
+        text = self._substituter.text(chunk)
+        if fields is None and self._separator is None:
+            gap = "\n" * (2 - self._ending.count("\n")) if chunk.first else ""  # a blank line between documents
+            self._ending = (self._ending + gap + text)[-2:]
+            yield gap + text
+            return
+        self._pieces.append(text)
+        if chunk.last:
+            yield self._record(fields or Fields({"document": chunk.document.key}, ""), "".join(self._pieces))
+
+    def _record(self, fields: Fields, resolved: str) -> str:
+        values = {**fields.values, FIELD: resolved}
+        if separator := self._separator or fields.separator:
+            return self._row(values, fields.separator if fields.separator and separator == "," else separator)
+        if not fields.line or FIELD in fields.values:
+            return json.dumps(values, ensure_ascii=False) + "\n"
+        return f'{fields.line[:-1]}, "{FIELD}": {json.dumps(resolved, ensure_ascii=fields.line.isascii())}}}\n'
+
+    def _row(self, values: dict[str, object], separator: str) -> str:
+        opening = ""
+        if self._header is None:
+            self._header, self._separator_used = list(values), separator
+            opening = BOM + format_row([key if key.strip() else "" for key in values], separator)
+        if extra := values.keys() - self._header:
+            raise CorefError(f"the field {min(extra)!r} is not in the first record; write JSON lines, or a folder")
+        return opening + format_row([cell_of(values.get(key)) for key in self._header], self._separator_used)
+
+
+def cell_of(value: object) -> object:
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict | bool) else value
