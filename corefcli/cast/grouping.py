@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from itertools import product
 
 from corefcli.cast.survey import NARRATOR, Usage
-from corefcli.language.people import PersonName, agree_in_title, forms_of_given_name, names_clash, related
+from corefcli.language.people import KINSHIP, PersonName, agree_in_title, forms_of_given_name, names_clash, related
 
 _GENDER_SHARE = 0.75
 _UNRELATED_SHARE = 0.3  # of its mentions, which must be linked for a name to join one that it is nothing like
@@ -65,10 +65,14 @@ class Grouping:
             return is_spoken and joined >= max(1, _NARRATOR_SHARE * smaller)
         if apart > joined + _LEAST_SHARE * smaller:
             return False
-        own_titles, other_titles = ({name.title for name in group} - {""} for group in (own, other))
+        own_titles, other_titles = ({name.title for name in group} - KINSHIP - {""} for group in (own, other))
         if not related(first, second):
             return joined >= max(3, _UNRELATED_SHARE * smaller) and 4 * apart < joined
-        if (own_titles and other_titles and own_titles.isdisjoint(other_titles)) or not (first.words and second.words):
+        if own_titles and other_titles and own_titles.isdisjoint(other_titles):
+            # Two men of one family are both linked to their bare surname, so that proves nothing.
+            titled = sum(self._usages[a].joined[b] for a, b in product(own, other) if a.title and b.title)
+            return titled >= max(1, _UNRELATED_SHARE * smaller)
+        if not (first.words and second.words):
             return joined >= max(1, _UNRELATED_SHARE * smaller)
         if set(first.words).isdisjoint(second.words):  # a nickname
             is_evident = own_titles | other_titles <= {"miss", "mr"}

@@ -37,6 +37,7 @@ WEIGHTS = {
 }
 _PAUSE_WORDS = 60  # of narration, which halve what the turns around it say of each other
 _NEARBY_TURNS = 4
+_STILL_THERE = 2.0  # for one of the last two speakers, of whom the text nearby shows no sign
 _BEAM = 12
 
 
@@ -103,7 +104,7 @@ def _choose(turns: Sequence[Turn], evidence: Sequence[dict[int, float]]) -> list
         returning = WEIGHTS["spoke before that"] * _closeness(turn)
         reached: dict[tuple[int, int], tuple[float, tuple[int, ...]]] = {}
         for (last, other), (total, path) in beam.items():
-            for speaker, score in candidates.items():
+            for speaker, score in (dict.fromkeys({last, other} - {NOBODY}, _STILL_THERE) | candidates).items():
                 state = (speaker, other if speaker == last else last)
                 score += total + (
                     repeat + returning * bool(turn.pause) if speaker == last else returning * (speaker == other)

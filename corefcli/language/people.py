@@ -31,6 +31,8 @@ def _titles(groups: str, gender: str) -> dict[str, tuple[str, str]]:
 _EXCLUSIVE = _titles(_MEN, MALE) | _titles(_WOMEN, FEMALE)
 TITLES = _EXCLUSIVE | _titles(_KINSMEN, MALE) | _titles(_KINSWOMEN, FEMALE) | _titles(_CALLINGS, "")
 
+KINSHIP = frozenset(["uncle", "aunt", "brother", "sister", "cousin"])  # which go with any other title
+
 _NICKNAMES = (
     "abigail abby, albert bert bertie, alexander alec alex sandy, alfred alf fred, andrew andy, "
     "ann anne anna annie nan nancy, anthony tony, barbara babs, benjamin ben, caroline carrie, "

@@ -9,7 +9,7 @@ from collections import Counter
 from math import log1p
 from typing import NamedTuple
 
-from corefcli.language.people import FEMALE, MALE, PersonName, agree_in_title, names_clash, parse_name, related
+from corefcli.language.people import FEMALE, KINSHIP, MALE, PersonName, agree_in_title, names_clash, parse_name, related
 from corefcli.language.pronouns import FIRST_PERSON, PRONOUN_SETS
 
 KEPT_NAMES = 16
@@ -17,7 +17,7 @@ KEPT_NAMES = 16
 # Logits for each e-fold of mentions.
 _SAME_NAME = 1.5
 _OTHER_NAME = -1.5
-_OTHER_KIND_OF_NAME = -0.5  # "Mrs. Hale" may well be "Ann"
+_OTHER_KIND_OF_NAME = -0.5  # "Mrs. Hale" may well be "Ann", and "Major Hale" may be "Mr. Hale"
 _OTHER_GENDER = -1.5
 _NARRATOR = 1.0
 
@@ -67,6 +67,8 @@ class Identity:
         for known, count in self._names.items():
             if names_clash(name, known):
                 other += count
+            elif len({name.title, known.title} - KINSHIP - {""}) == 2 and related(name, known):
+                other_kind += count
             elif related(name, known):
                 same += count * agree_in_title(name, known)
             elif bool(name.title) != bool(known.title) and len(name.words) == len(known.words) == 1:
