@@ -4,6 +4,7 @@ import dataclasses
 import math
 from dataclasses import KW_ONLY, dataclass
 from enum import StrEnum
+from numbers import Integral, Real
 from typing import Self, TypeVar
 
 from corefcli.errors import CorefError
@@ -287,6 +288,16 @@ class LinkOptions:
     window_step: int | None = None
 
     def __post_init__(self) -> None:
+        for name, kind in (
+            ("max_entities", Integral),
+            ("max_mentions", Integral),
+            ("threshold", Real),
+            ("recall", bool),
+        ):
+            value = getattr(self, name)
+            if value is not None and (not isinstance(value, kind) or (kind is not bool and isinstance(value, bool))):
+                wanted = "True or False" if kind is bool else "a number" if kind is Real else "a whole number"
+                raise CorefError(f"{flag_of(name).lstrip('-')} must be {wanted}, not {value!r}")
         _check_limits(self.max_entities, self.max_mentions)
         _check_range("--threshold", self.threshold, 0, 1)
         _check_window(self.window, self.window_sentences, self.window_step)

@@ -1,5 +1,9 @@
 """The faults that a user can mend. Each is shown as one line, with no traceback."""
 
+import re
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
 
 class CorefError(Exception):
     """A fault in what the user gave. The message is one line: the cause, then the remedy."""
@@ -10,6 +14,11 @@ class InputError(CorefError):
 
     def __init__(self, file: str, line: int | None, message: str) -> None:
         super().__init__(f"{file}: {message}" if line is None else f"{file}:{line}: {message}")
+        self._arguments = file, line, message
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        """So that it can leave a worker of the caller's process pool."""
+        return type(self), self._arguments
 
 
 class ModelError(CorefError):
@@ -23,3 +32,8 @@ class DownloadError(ModelError):
 def first_line(error: BaseException) -> str:
     """Another library's message, cut to fit into one of ours."""
     return str(error).strip().partition("\n")[0].rstrip(". ") or type(error).__name__
+
+
+def harmless(text: str) -> str:
+    """One line in which a terminal finds nothing to obey."""
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)

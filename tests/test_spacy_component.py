@@ -46,3 +46,12 @@ def test_a_saved_pipeline_loads_and_takes_blank_texts(nlp, story, tmp_path):
     nlp.to_disk(tmp_path)
     docs = spacy.load(tmp_path).pipe(["", " \n", story.text])
     assert list(map(groups, docs)) == [{}, {}, groups(nlp(story.text))]
+
+
+def test_it_gives_resolved_text_quotations_and_rows(model):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("corefcli", config={"load": {"model": str(model), "backend": "torch"}})
+    doc = nlp(" Tom  left.\n\n“Go,” said Tom. ")
+    assert doc._.coref_resolved == doc.text
+    assert [span.text for span in doc.spans["coref_quotations"]] == ["“Go,”"]
+    assert [doc.text[row["start_char"] : row["end_char"]] for row in doc._.coref_rows["quotations"]] == ["“Go,”"]

@@ -1,11 +1,12 @@
 """What the Python interface gives back. The package makes these, and they do not change."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from typing import Any, Literal
 
 from corefcli import document as inner
 from corefcli.api.choices import choose
+from corefcli.api.edits import edited
 from corefcli.chunks import Chunk
 from corefcli.render.quotations import QuotationCollector, Quoted
 from corefcli.render.resolved import Substituter
@@ -60,15 +61,22 @@ class Document:
     conventions: str | None = None  # the training dataset that the model followed, such as litbank or gum
     _chunk: Chunk = field(repr=False, compare=False)
 
+    _presented: list["Document"] = field(default_factory=list, repr=False, compare=False)  # it, before any change
+
+    def _as_chunk(self) -> Chunk:
+        (then,) = self._presented
+        return self._chunk if self == then else edited(self, then, self._chunk)
+
     @property
     def resolved(self) -> str:
         """The text with its pronouns replaced by what they stand for."""
-        return Substituter(self._chunk.table()).text(self._chunk)
+        chunk = self._as_chunk()
+        return Substituter(chunk.table()).text(chunk)
 
     def rows(self, table: Literal["mentions", "quotations", "cast", "network"] = "mentions") -> list[dict[str, Any]]:
         """One of the tables that `--to` writes, as `pandas.DataFrame` takes it."""
         writer = TABLES[choose("table", table, TABLES) or table]()
-        return [*writer.rows(self._chunk), *writer.last_rows()]
+        return [*writer.rows(self._as_chunk()), *writer.last_rows()]
 
 
 def present(chunk: Chunk) -> Document:
@@ -98,7 +106,7 @@ def present(chunk: Chunk) -> Document:
         places = {"start": start, "end": end, "start_char": found.start_char, "end_char": end_char}
         return Quotation(text=found.text, speaker=numbers.get(found.speaker), **places)
 
-    return Document(
+    document = Document(
         name=chunk.document.key,
         text=surface.text,
         words=tuple(filter(None, surface.words)),
@@ -114,3 +122,4 @@ def present(chunk: Chunk) -> Document:
         conventions=chunk.document.conventions or None,
         _chunk=chunk,
     )
+    return replace(document, _presented=[document])

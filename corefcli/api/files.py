@@ -76,14 +76,16 @@ def score(
     None follows the official scorer for the key's format.
     """
     settings, findings = Settings(choose("match", match, Match), singletons), Findings()
-    dataset = tally_documents(pair_documents(_scored(key), _scored(response), findings), settings, findings)
+    dataset = tally_documents(
+        pair_documents(_scored(key), _scored(response, as_response=True), findings), settings, findings
+    )
     findings.warn()
     return {name: Score(each.recall, each.precision, each.f1) for name, each in dataset.scores.by_name().items()}
 
 
-def _scored(given: FileName | Document | Iterable[Document]) -> Iterator[inner.Document]:
+def _scored(given: FileName | Document | Iterable[Document], as_response: bool = False) -> Iterator[inner.Document]:
     if isinstance(given, str | os.PathLike):
-        return read_documents(Path(given))
+        return read_documents(Path(given), as_response=as_response)
     return (chunk.document for chunk in _chunks(given))
 
 
@@ -91,4 +93,4 @@ def _chunks(given: Document | Iterable[Document]) -> Iterator[Chunk]:
     for document in [given] if isinstance(given, Document) else given:
         if not isinstance(document, Document):
             raise TypeError(f"expected a Document from read or resolve, not {type(document).__name__}")
-        yield document._chunk
+        yield document._as_chunk()

@@ -52,7 +52,7 @@ class Model:
 
     def _chunk(self, text: Input) -> Chunk:
         if isinstance(text, Document):
-            return text._chunk
+            return text._as_chunk()
         if isinstance(text, str):
             # A first fragment would lose its byte-order mark, and the offsets would be one off.
             return next(

@@ -1,15 +1,17 @@
 """The program's entry point, and the one place where faults and warnings become lines on stderr."""
 
 import logging
-import os
+import signal
 import sys
+from contextlib import suppress
 from typing import Annotated
 
 import typer
 
 from corefcli import __version__
 from corefcli.cli import convert, predict, profile, score, train
-from corefcli.errors import CorefError
+from corefcli.errors import CorefError, harmless
+from corefcli.files.output import PipeClosed, guard_standard_streams
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(convert.convert)
@@ -37,7 +39,8 @@ def _root(
 class _StderrHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         prefix = f"{record.levelname.lower()}: " if record.levelno >= logging.WARNING else ""
-        print(prefix + record.getMessage(), file=sys.stderr)
+        with suppress(OSError):
+            print(prefix + harmless(record.getMessage()), file=sys.stderr)
 
 
 def run(arguments: list[str]) -> int:
@@ -48,11 +51,17 @@ def run(arguments: list[str]) -> int:
     logger.setLevel(logging.INFO)
     logger.propagate = False
     try:
-        app(arguments, prog_name="corefcli")
+        try:
+            app(arguments, prog_name="corefcli")
+        finally:
+            if sys.stdout:  # None if the shell closed it
+                sys.stdout.flush()
+    except PipeClosed:
+        return 0
     except SystemExit as stop:
         return int(stop.code or 0)
     except CorefError as error:
-        print(f"error: {error}", file=sys.stderr)
+        logger.error("%s", error)
         return 1
     finally:
         logger.removeHandler(handler)
@@ -61,10 +70,8 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
-    status = run(sys.argv[1:])
-    try:
-        if sys.stdout:  # None if the shell closed it
-            sys.stdout.flush()
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    sys.exit(status)
+    guard_standard_streams()
+    for name in ("SIGTERM", "SIGHUP"):  # they clean up as Ctrl-C does, unless nohup has said to ignore one
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
+            signal.signal(getattr(signal, name), signal.default_int_handler)
+    sys.exit(run(sys.argv[1:]))

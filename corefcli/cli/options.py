@@ -1,11 +1,13 @@
 """Arguments and options that several commands share."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from corefcli.files.output import FolderPath
 from corefcli.formats.registry import ANNOTATED_FORMATS, INPUT_FORMATS, OUTPUT_FORMATS
 
 _FROM_HELP = "The input's format. By default it is recognised from content."
@@ -20,6 +22,10 @@ def _format_option(name: str, choices: Sequence[str], help: str) -> Any:
     return typer.Option(name, parser=parse, metavar="FORMAT", help=f"{help} One of {', '.join(choices)}.")
 
 
+def _output_path(value: str) -> Path:
+    return FolderPath(value) if value.endswith(("/", os.sep)) else Path(value)
+
+
 # readable=False leaves an unreadable path to the readers and writers, which report it in one line.
 InputPath = Annotated[
     Path, typer.Argument(metavar="IN", readable=False, help="A file, a .gz file, a folder, or - for standard input.")
@@ -27,7 +33,10 @@ InputPath = Annotated[
 OutputPath = Annotated[
     Path | None,
     typer.Argument(
-        metavar="OUT", readable=False, show_default=False, help="A file or a folder. Standard output if - or omitted."
+        metavar="OUT",
+        parser=_output_path,
+        show_default=False,
+        help="A file or a folder. Standard output if - or omitted.",
     ),
 ]
 FromFormat = Annotated[str | None, _format_option("--from", INPUT_FORMATS, _FROM_HELP)]

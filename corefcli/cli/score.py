@@ -164,7 +164,9 @@ class _Run:
         # A pipe cannot be read again for a second response.
         keys = list(self._read(key)) if len(responses) > 1 else self._read(key)
         pairings = (
-            pair_documents(keys, self._read(response), self.findings, allow_missing=self.allow_missing)
+            pair_documents(
+                keys, self._read(response, as_response=True), self.findings, allow_missing=self.allow_missing
+            )
             for response in responses
         )
         return [
@@ -174,8 +176,10 @@ class _Run:
             for index, pairs in enumerate(pairings)
         ]
 
-    def _read(self, path: Path | None) -> Iterator[Document]:
-        return iter(()) if path is None else read_documents(path, format=self.format, encoding=self.encoding)
+    def _read(self, path: Path | None, as_response: bool = False) -> Iterator[Document]:
+        if path is None:
+            return iter(())
+        return read_documents(path, format=self.format, encoding=self.encoding, as_response=as_response)
 
 
 def _add_statistics(report: Report, bootstrap: bool, other: dict[str, Dataset] | None, samples: int, seed: int) -> None:

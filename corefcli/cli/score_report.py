@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from corefcli.errors import harmless
 from corefcli.scoring import Dataset, MetricScore, Scores
 from corefcli.scoring.counts import Tally
 from corefcli.scoring.settings import Scorer
@@ -120,7 +121,10 @@ def _print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
         table.add_column(title, justify="right" if index else "left")
     for row in rows:
         table.add_row(
-            *(Text(cell.encode(console.encoding, "backslashreplace").decode(console.encoding)) for cell in row)
+            *(
+                Text(harmless(cell).encode(console.encoding, "backslashreplace").decode(console.encoding))
+                for cell in row
+            )
         )
     with console.capture() as captured:  # rich would turn a closed pipe into a failure of its own
         console.print(table)

@@ -21,8 +21,13 @@ logger = logging.getLogger(__name__)
 STANDARD_STREAM = Path("-")
 BOM = "\ufeff"
 MAX_LINE_CHARACTERS = 64_000_000  # a jsonlines line is a whole document; a long novel takes about 10 million
+MAX_BLANK_LINES = 1_000_000
+MAX_PACKING = 300  # corpora pack to about a twentieth
 FRAGMENT_CHARACTERS = 65_536
 
+_ANY_PACKING_BYTES = 5_000_000
+_OPENING_BYTES = 4096
+_ARCHIVES = ("ZIP", "TAR", "7Z", "RAR", "BZ2", "XZ", "ZST", "GZ")
 _LINE_ENDS = ("\n", "\r")
 _GZIP_MAGIC = b"\x1f\x8b"
 # UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
@@ -42,6 +47,7 @@ class _Peeked(io.RawIOBase):
         self._stream = stream
         self.head = self._unread = stream.read(4)
         self.position = 0
+        self.opening = b""
 
     def readable(self) -> bool:
         return True
@@ -50,6 +56,8 @@ class _Peeked(io.RawIOBase):
         size = len(buffer)
         chunk, self._unread = self._unread[:size] or self._stream.read1(size), self._unread[size:]
         buffer[: len(chunk)] = chunk
+        if self.position < _OPENING_BYTES:
+            self.opening += chunk
         self.position += len(chunk)
         return len(chunk)
 
@@ -82,18 +90,24 @@ def read_fragments(path: Path, encoding: str) -> Generator[str, None, None]:
     file = display_name(path)
     if path == STANDARD_STREAM and sys.stdin is None:
         raise CorefError("standard input is closed; name an input file")
-    number, length = 1, 0
+    number, length, blank = 1, 0, 0
     try:
         with ExitStack() as stack:
             data = _Peeked(sys.stdin.buffer if path == STANDARD_STREAM else stack.enter_context(path.open("rb")))
+            packed = data
             if data.head.startswith(_GZIP_MAGIC):
                 data = _Peeked(stack.enter_context(gzip.open(io.BufferedReader(data))))
             encoding = next((name for mark, name in _MARKED_ENCODINGS if data.head.startswith(mark)), encoding)
             for fragment in _fragments(io.TextIOWrapper(io.BufferedReader(data), encoding, newline="")):
                 length += len(fragment)
                 if "\0" in fragment:
+                    raise _not_text(file, data.opening) or InputError(file, number, _about_nul(data.opening))
+                blank = blank + 1 if fragment.isspace() else 0
+                if blank > MAX_BLANK_LINES:
+                    raise InputError(file, number, f"more than {MAX_BLANK_LINES:,} blank lines in a row; remove them")
+                if data.position > _ANY_PACKING_BYTES and data.position > MAX_PACKING * packed.position:
                     raise InputError(
-                        file, number, "NUL bytes: this is not text; if it is UTF-16, pass --encoding utf-16-le"
+                        file, None, f"it unpacks to over {MAX_PACKING} times its size, as no real text does"
                     )
                 if length > MAX_LINE_CHARACTERS:
                     raise InputError(
@@ -104,11 +118,11 @@ def read_fragments(path: Path, encoding: str) -> Generator[str, None, None]:
                 yield fragment
     except UnicodeDecodeError as error:
         offset = data.position - len(error.object) + error.start
-        raise InputError(
+        raise _not_text(file, data.opening) or InputError(
             file,
             number + error.object.count(b"\n", 0, error.start),
             f"byte 0x{error.object[error.start]:02x} at position {offset} is not {encoding}; "
-            "name the file's encoding, as in --encoding cp1252",
+            f"name the file's encoding, as in --encoding {_wide_encoding(data.opening) or 'cp1252'}",
         ) from None
     except UnicodeError as error:
         raise InputError(file, None, f"not {encoding} ({error}); name the file's encoding with --encoding") from None
@@ -116,6 +130,39 @@ def read_fragments(path: Path, encoding: str) -> Generator[str, None, None]:
         raise InputError(file, None, f"damaged or cut-off gzip data ({error}); get the file again") from None
     except OSError as error:
         raise unreadable(file, error) from None
+
+
+def _not_text(file: str, opening: bytes) -> InputError | None:
+    import filetype
+
+    if (kind := filetype.guess(opening)) is None or _wide_encoding(opening):
+        return None
+    name = kind.extension.upper()
+    if name == "EPUB":
+        return InputError(file, None, "this is an EPUB file, which only predict and convert read, and not from a pipe")
+    if name == "ZIP" and b"word/" in opening:
+        name = "DOCX"
+    remedy = "unpack it first" if name in _ARCHIVES else "save or export it as plain text first"
+    return InputError(file, None, f"this is a {name} file; {remedy}")
+
+
+def _about_nul(opening: bytes) -> str:
+    encoding = _wide_encoding(opening)
+    return "NUL bytes: " + (f"pass --encoding {encoding}" if encoding else "this is not text; check the file")
+
+
+def _wide_encoding(opening: bytes) -> str | None:
+    """For advice only: the one in which most of the bytes that Latin letters leave empty are empty."""
+    for encoding, width, empty in (
+        ("32-le", 4, (1, 2, 3)),
+        ("32-be", 4, (0, 1, 2)),
+        ("16-le", 2, (1,)),
+        ("16-be", 2, (0,)),
+    ):
+        shares = [opening[place::width].count(0) * width / max(len(opening), 1) for place in range(width)]
+        if all((share > 0.6) == (place in empty) for place, share in enumerate(shares)):
+            return "utf-" + encoding
+    return None
 
 
 def _fragments(text: io.TextIOWrapper) -> Iterator[str]:

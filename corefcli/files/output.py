@@ -1,6 +1,7 @@
 """Writing text so that a file appears whole or not at all."""
 
 import errno
+import io
 import os
 import secrets
 import shutil
@@ -9,7 +10,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from corefcli.errors import CorefError
 from corefcli.files.lines import STANDARD_STREAM
@@ -23,6 +24,10 @@ _REMEDIES = {
     errno.EISDIR: "name a file",
     errno.ENOSPC: "free some space",
 }
+
+
+class FolderPath(type(Path())):  # type: ignore[misc]
+    """A path that was typed with a slash at its end, and so is a folder even before it exists."""
 
 
 class PipeClosed(Exception):
@@ -56,6 +61,30 @@ def is_stream(path: Path) -> bool:
     """Whether it is written through, and not replaced."""
     with _reporting(str(path)):
         return path.exists() and (not path.is_file() or str(path).startswith(_DESCRIPTOR_NAMES))
+
+
+def guard_standard_streams() -> None:
+    """Have a fault in `print` raised as a write to any output is, and keep messages out of the data."""
+    if sys.stderr is None:
+        sys.stderr = Path(os.devnull).open("w")  # noqa: SIM115
+    if sys.stdout is not None:
+        stream = io.BufferedWriter(_StandardOutput(sys.stdout.fileno(), "w", closefd=False))
+        sys.stdout = io.TextIOWrapper(stream, sys.stdout.encoding, "replace", line_buffering=stream.isatty())
+
+
+class _StandardOutput(io.FileIO):
+    _failed = False
+
+    def write(self, data: Any) -> int:
+        """A fault is raised once, and what is written after it is dropped."""
+        if self._failed:
+            return len(data)
+        with _reporting("standard output"):
+            try:
+                return super().write(data)
+            except OSError:
+                self._failed = True
+                raise
 
 
 def make_folder(folder: Path) -> None:

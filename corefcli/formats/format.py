@@ -18,6 +18,7 @@ class ReadOptions:
     size: int | None = None
     conventions: Conventions = field(default_factory=Conventions)  # for splitting plain text
     text_field: str | None = None  # of records
+    as_response: bool = False  # whether a file that has both a key's entities and predicted ones gives the latter
 
 
 class WriteOptions(NamedTuple):

@@ -19,6 +19,8 @@ from corefcli.formats.registry import ANNOTATED_FORMATS, FORMATS, PROSE_FORMATS
 
 logger = logging.getLogger(__name__)
 
+MAX_NESTING = 200
+
 
 def read_documents(
     path: Path,
@@ -27,6 +29,7 @@ def read_documents(
     encoding: str = "utf-8",
     may_be_text: bool = False,
     text_field: str | None = None,
+    as_response: bool = False,
 ) -> Iterator[Document]:
     """The documents of a file, of a folder's coreference files, or of standard input (`-`), one at a time.
 
@@ -36,7 +39,8 @@ def read_documents(
     with_texts = may_be_text or format in PROSE_FORMATS
     files = [path] if not is_folder(path) else inputs_in(path, format) if with_texts else files_in(path)
     for file in files:
-        yield from whole_documents(read_chunks(file, format, encoding, ReadOptions(text_field=text_field), may_be_text))
+        options = ReadOptions(text_field=text_field, as_response=as_response)
+        yield from whole_documents(read_chunks(file, format, encoding, options, may_be_text))
 
 
 def is_folder(path: Path) -> bool:
@@ -101,7 +105,19 @@ def read_chunks(
         read = FORMATS[format].read
         assert read is not None
         items = read(chain(seen, fragments), file, options)
-        yield from _warning_of_quoting(items, file) if format in (Format.CONLL2012, Format.COREFUD) else items
+        for item in _warning_of_quoting(items, file) if format in (Format.CONLL2012, Format.COREFUD) else items:
+            if isinstance(item, Chunk):
+                _check_nesting(item.document, file)
+            yield item
+
+
+def _check_nesting(document: Document, file: str) -> None:
+    """The words of all mentions together would otherwise grow with the square of the file."""
+    spans = [mention.span for entity in document.entities for mention in entity.mentions]
+    starts, ends = sorted(start for start, _ in spans), sorted(end for _, end in spans)
+    if any(start < end for start, end in zip(starts[MAX_NESTING:], ends, strict=False)):
+        message = f"more than {MAX_NESTING} mentions share one word; check the annotation of this document"
+        raise InputError(file, document.source.line if document.source else None, message)
 
 
 def _warning_of_quoting(items: Iterator[Chunk | Gap], file: str) -> Iterator[Chunk | Gap]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -31,9 +32,9 @@ class Pretrained(NamedTuple):
 def load_pretrained(config: P, generative: bool = False) -> tuple[Pretrained, P]:
     """The encoder, or if `generative` the whole sequence-to-sequence model, and `config` pinned to it."""
     found = _find(config.name, config.revision, generative)
-    if config.fingerprint not in (None, found.fingerprint):
+    if not found.fingerprint.startswith(config.fingerprint or ""):  # earlier releases stored only its first half
         raise ModelError(
-            f"{config.name} is not the encoder that this model was trained with; "
+            f"{config.name} is not the encoder that this model was trained with, or is damaged; "
             "pass the one named in the model's config.json with --encoder"
         )
     name = config.name if found.revision else str(Path(config.name).resolve())
@@ -105,8 +106,14 @@ def _load(name: str, revision: str | None, generative: bool, local: bool) -> Pre
     max_pieces = min(tokenizer.model_max_length, _positions(model))
     commit = None if Path(name).is_dir() else Path(str(config_file)).parent.name
     embeddings = model.get_input_embeddings().weight.detach()[:1024]
-    fingerprint = hashlib.sha256(embeddings.numpy().tobytes()).hexdigest()[:16]
+    fingerprint = hashlib.sha256(embeddings.numpy().tobytes()).hexdigest()[:16] + "-" + _checksum(model)
     return Pretrained(model, tokenizer.backend_tokenizer, max_pieces, commit, fingerprint)
+
+
+def _checksum(model: Any) -> str:
+    """Of every weight. Names, order and repeats are left out, as versions of `transformers` differ in them."""
+    sums = sorted({zlib.crc32(weight.detach().contiguous().numpy().data) for weight in model.parameters()})
+    return hashlib.sha256(repr(sums).encode()).hexdigest()[:16]
 
 
 def _positions(model: Any) -> int:

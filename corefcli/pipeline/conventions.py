@@ -1,5 +1,6 @@
 """Which of a model's datasets an input belongs to, and so which conventions its prediction follows."""
 
+import logging
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -8,7 +9,10 @@ from pathlib import Path
 from corefcli.config import ENGLISH, Conventions, ModelConfig, SystemConfig
 from corefcli.document import Sentence
 from corefcli.errors import CorefError
-from corefcli.pipeline.cues import most_alike
+from corefcli.language.english import is_foreign
+from corefcli.pipeline.cues import most_alike, opening_of
+
+logger = logging.getLogger(__name__)
 
 UNKNOWN_LANGUAGE = "und"
 
@@ -46,11 +50,19 @@ def conventions_for(
     )
     tells_apart = isinstance(config, ModelConfig) and config.dataset_vectors
 
+    doubted: set[str] = set()
+
     def of(file: str, sentences: Iterable[Sentence] | None) -> Conventions:
+        opening = None if sentences is None else opening_of(sentences)
+        if opening and languages == {ENGLISH} and file not in doubted and is_foreign(opening):
+            doubted.add(file)
+            logger.warning(
+                "%s does not seem to be English, the model's only language; train one for it", file or "the text"
+            )
         name = dataset or dataset_name(file) or ""
         found = known.get(name) or (known.get(name.partition("_")[2]) if tells_apart else None)  # en_gum is gum
         if found is None:
-            found = most_alike(config.datasets, sentences) if tells_apart and sentences is not None else common
+            found = most_alike(config.datasets, opening) if tells_apart and opening is not None else common
         return replace(
             found, zeros=found.zeros and zeros, singletons=found.singletons if singletons is None else singletons
         )

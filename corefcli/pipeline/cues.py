@@ -31,9 +31,13 @@ def find_cues(datasets: Sequence[Sequence[Document]]) -> list[Cues]:
     return cues
 
 
-def most_alike(datasets: Sequence[Conventions], sentences: Iterable[Sentence]) -> Conventions:
+def opening_of(sentences: Iterable[Sentence]) -> list[str]:
+    return list(islice(_words(sentences), OPENING_WORDS))
+
+
+def most_alike(datasets: Sequence[Conventions], opening: Sequence[str]) -> Conventions:
     """By naive Bayes over the text's opening. A text that is too short to tell gets the last dataset."""
-    counts = Counter(islice(_words(sentences), OPENING_WORDS))
+    counts = Counter(opening)
 
     def evidence(dataset: Conventions) -> float:
         return sum(counts[word] * weight for word, weight in dataset.cues) + _MARGIN * (dataset is datasets[-1])

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from corefcli.document import Format
 from corefcli.errors import CorefError
 from corefcli.files.lines import STANDARD_STREAM, check_encoding, check_readable
-from corefcli.files.output import check_writable, make_folder
+from corefcli.files.output import FolderPath, check_writable, make_folder
 from corefcli.formats.folders import format_held, holds_plain_text
 from corefcli.formats.overwriting import check_replaceable
 from corefcli.formats.reading import inputs_in, is_folder
@@ -24,6 +24,11 @@ from corefcli.formats.registry import ANNOTATED_FORMATS
 from corefcli.render.tables import TABLES
 
 logger = logging.getLogger(__name__)
+
+_OTHER_SUFFIXES = (
+    ".xlsx .xls .ods .doc .docx .odt .rtf .pdf .epub .md .tex .xml .xmi .ann .yaml .yml .toml .gexf .graphml .gml .dot "
+    ".parquet .arrow .feather .pkl .pickle .spacy .db .sqlite .png .jpg .svg .zip .tar .tgz .bz2 .xz .zst .7z".split()
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,6 +98,8 @@ def _is_finished(output: Output) -> bool:
 def _is_output_folder(source: Path, target: Path) -> bool:
     if target == STANDARD_STREAM or os.path.lexists(target):
         return is_folder(target)
+    if isinstance(target, FolderPath):
+        return True
     return is_folder(source) and not format_for_output(target) and target.suffix != ".gz" and not is_table(target)
 
 
@@ -100,6 +107,10 @@ def _format_by_suffix(source: Path, target: Path) -> str | None:
     """None if the suffixes agree: `in.conll` may hold CoNLL-U, and then `out.conll` asks for no conversion."""
     if is_table(target):
         raise CorefError(f"{target}: say which table to write, with --to {', '.join(TABLES)} or resolved")
+    if (suffix := Path(target.name.removesuffix(".gz")).suffix.lower()) in _OTHER_SUFFIXES:
+        raise CorefError(
+            f"{target}: corefcli does not write {suffix} files; end the name in .jsonl or .html, or add --to"
+        )
     format = format_for_output(target)
     return (
         format if is_folder(source) or format not in ANNOTATED_FORMATS or format != format_for_output(source) else None

@@ -55,11 +55,22 @@ def tally_documents(
     """The counts of each pair. With `strict`, a response with other words than the key's is refused."""
     rules = None
     documents = []
+    largest = {"key": 0, "response": 0}  # entity of each side
     for key, response in pairs:
         rules = rules or settings.rules_for(key.source.format if key.source else None)
         check_words(key, response, findings, strict=strict)
         with _collector_paused():
             documents.append(DocumentTally(key.key, _tally_pair(key, response, rules, findings, on_pair)))
+        for side, own in zip(largest, (key, response), strict=True):
+            largest[side] = max(largest[side], *(len(entity.mentions) for entity in own.entities), 0)
+    for side, size in largest.items():
+        if documents and size < 2:
+            what = "only singletons, and so no links" if size else "no mentions"
+            findings.add(
+                f"the {side} has {what}, which is why scores are low; see {{place}}",
+                1,
+                key if side == "key" else response,
+            )
     return Dataset(rules or settings.rules_for(None), documents)
 
 

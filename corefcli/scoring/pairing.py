@@ -76,7 +76,9 @@ class _Responses:
 
 def _name(document: Document) -> str:
     # A text from a format without parts becomes part 0 in CoNLL-2012, and is still the same document.
-    return re.sub(r"(_0)+$", "", document.key)
+    # Some tools keep the whole header as the name.
+    key = re.sub(r"^\((.*)\);? *part 0*(\d+)$", r"\1_\2", document.key)
+    return re.sub(r"(_0)+$", "", key)
 
 
 def pair_files(

@@ -72,6 +72,12 @@ def test_the_encoder_may_move_but_not_change(cli, model, encoder, stories, tmp_p
     assert "is not the encoder" in cli(*command, "--encoder", make_encoder(tmp_path / "other", seed=1)).err
 
 
+def test_a_damaged_layer_of_the_encoder_is_noticed(cli, model, encoder, stories, tmp_path):
+    copy = shutil.copytree(encoder, tmp_path / "damaged")
+    tensors(lambda content: content["encoder.layer.1.output.dense.bias"].add_(1))(copy)
+    assert "or is damaged" in cli("predict", stories, "--model", model, "--backend", "torch", "--encoder", copy).err
+
+
 def test_without_a_network_it_says_what_to_download(cli, copy, stories, monkeypatch):
     def offline(*_, **__):
         raise OSError("no connection\nand more lines")

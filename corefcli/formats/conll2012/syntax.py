@@ -16,6 +16,7 @@ SPEAKER_COLUMN = 9
 _FULL_WIDTH = 12
 _PART = re.compile(r"[;)\s]part\s+(\d{1,9})$", re.IGNORECASE)
 _BRACKET = re.compile(r"\(([^()|*\s]+)(\))?|([^()|*\s]+)\)|\|")
+_OTHER_SEPARATOR = re.compile(r"(?<=\))[-_,;+*/]+|[-_,;+*/]+(?=\()")  # scorer.pl looks only at the brackets
 _NUMBERED_BRACKET = re.compile(r"\([\w-]*\d|[\w-]*\d\)")
 
 
@@ -85,7 +86,7 @@ def find_coreference_column(columns: list[str], word_column: int) -> int | None:
 def parse_cell(cell: str) -> Brackets | None:
     """None if the cell is not made of brackets. Some dialects put nothing between them."""
     single, opening, closing = [], [], []
-    position = 0
+    cell, position = _OTHER_SEPARATOR.sub("|", cell), 0
     while position < len(cell):
         found = _BRACKET.match(cell, position)
         if not found:

@@ -10,7 +10,7 @@ from corefcli.formats.corefud import syntax
 _TYPES = frozenset(
     {"person", "place", "organization", "animal", "plant", "object", "substance", "time", "number", "abstract", "event"}
 )
-_COREFERENCE = ("Entity=", *syntax.LINK_ATTRIBUTES)
+_COREFERENCE = ("Entity=", syntax.STANZA_CHAINS, *syntax.LINK_ATTRIBUTES)
 _LINK = re.compile(r"([^,<]+)<([^,:]+)")
 
 

@@ -107,6 +107,7 @@ class _CorefudParser:
         self._line, self._name = first.newdoc or (first.first_line, "")
         self._keep_entities = keep_entities
         self._first = True
+        self._from_stanza = False
         self._begin_chunk()
 
     @property
@@ -129,7 +130,8 @@ class _CorefudParser:
             Format.COREFUD, self._file, self._line, tuple(self._lines), tuple(self._word_lines), self.fields
         )
         entities = self._mentions.entities() if self._keep_entities else ()
-        chunk = Chunk(Document(self._name, tuple(self._sentences), entities, source=source), self._first, last)
+        document = Document(self._name, tuple(self._sentences), entities, source=source, reannotated=self._from_stanza)
+        chunk = Chunk(document, self._first, last)
         self._first = False
         self._begin_chunk()
         return chunk
@@ -169,6 +171,8 @@ class _CorefudParser:
                 empty_nodes[len(forms)] = EmptyNode(id, _parse_deps(columns[syntax.DEPS]))
             if "Entity=" in columns[syntax.MISC]:
                 self._add_brackets(columns[syntax.MISC], line)
+            elif "oref" in columns[syntax.MISC] or "ClusterId" in columns[syntax.MISC]:
+                self._add_dialect(columns[syntax.MISC], line)
             if not columns[syntax.FORM]:
                 raise empty_word(self._file, line)
             forms.append(columns[syntax.FORM])
@@ -186,6 +190,21 @@ class _CorefudParser:
                 self.fields = syntax.STANDARD_FIELDS
                 logger.warning("%s:%d: no '# global.Entity' line; assuming %s", self._file, line, self.fields)
             self._mentions.add(value, len(self._word_lines), line)
+
+    def _add_dialect(self, misc: str, line: int) -> None:
+        """Stanza's chains become brackets. Other tools' attributes are refused, or they would be read as nothing."""
+        if self._keep_entities and (other := syntax.OTHER_COREFERENCE.search(misc)):
+            message = f"{other[1]}= holds coreference in a form that is not read; convert it to CorefUD 1.0's Entity="
+            raise InputError(self._file, line, message)
+        for value in syntax.attribute_values(misc, syntax.STANZA_CHAINS):
+            if not all(parts := list(map(syntax.STANZA_PART.fullmatch, value.split(",")))):
+                raise InputError(
+                    self._file, line, f"{excerpt(value)} is not as Stanza writes chains; mend or remove it"
+                )
+            self._from_stanza = True
+            for role, template in (("end", "{})"), ("start", "({}"), ("unit", "({})")):
+                for id in (part[2] for part in parts if part and part[1] == role):
+                    self._mentions.add(template.format(id), len(self._word_lines), line)
 
     def _check_parents(self, block: _Block, word_count: int) -> None:
         """A parent beyond the last word is often the only sign that a file was cut off at the end of a line."""

@@ -19,6 +19,9 @@ TEXT = re.compile(r"\ufeff?#\s*text\s*=")
 SPEAKER = re.compile(r"\ufeff?#\s*speaker\s*=(.*)")
 SALIENT_ENTITIES = re.compile(r"#\s*meta::salientEntities\s*=")  # GUM's ranking of entities, by their ids
 BRACKET = re.compile(r"\(([^()]+)(\))?|([^()]+)\)")
+STANZA_CHAINS = "coref_chains="
+STANZA_PART = re.compile(r"(unit|start|middle|end)-(?:repr-)?(id\d+)")
+OTHER_COREFERENCE = re.compile(r"(?:^|\|)(ClusterId|MentionSpan|(?!coref_chains=)[Cc]oref\w*)(?:\[\d+\])?=")
 LINK_ATTRIBUTES = ("Bridge=", "SplitAnte=", "Split=")  # Split is SplitAnte's old name
 
 

@@ -12,7 +12,7 @@ FORMAT = FileFormat(
     suffix=".jsonlines",
     suffixes=r"\.jsonl|\.jsonlines|\.ndjson",
     # Indented, cut-off and quoted JSON match too, so that the reader can say what is wrong with them.
-    first_line=re.compile(r"""(.*[{,])?\s*["']+(sentences|clusters|doc_key)["']+\s*:"""),
+    first_line=re.compile(r"""(.*[{,])?\s*["']+(sentences|clusters|doc_key)["']+\s*:\s*([-\[{"'\d]|null|$)"""),
     read=read_jsonlines,
     writer=lambda options: JsonlinesWriter(options.omissions),
     count_extras=count_extras,

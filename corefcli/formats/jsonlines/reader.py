@@ -5,7 +5,7 @@ import logging
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, starmap
 from typing import Any
 
 from corefcli.chunks import Chunk, Gap
@@ -14,6 +14,7 @@ from corefcli.errors import InputError
 from corefcli.files.lines import BOM, StrayLines, excerpt, line_end, rest_of_line
 from corefcli.files.spool import Spool
 from corefcli.formats.format import ReadOptions
+from corefcli.formats.jsonlines.dialects import Pieces, PrecoPlaces, cluster_key, has_pieces
 from corefcli.formats.jsonlines.record import BadRecord, Record
 from corefcli.formats.jsonlines.results import LayoutReader, read_fields, read_quotations, with_structure
 from corefcli.formats.jsonlines.syntax import VERSION, VERSION_KEY, JsonlinesSource, is_result
@@ -49,10 +50,14 @@ def read_jsonlines(fragments: Iterable[str], file: str, options: ReadOptions) ->
         before, between, begun = ("" if begun else "".join(between)) + mark, [], True
         try:
             record = Record(text)
-            yield from _chunks(JsonlinesSource(Format.JSONLINES, file, number, before, record, end), size)
+            yield from _chunks(JsonlinesSource(Format.JSONLINES, file, number, before, record, end), options)
         except BadRecord as error:
             raise InputError(file, number, str(error)) from None
-        if "clusters" in record.places and "predicted_clusters" in record.places and not warned:
+        if (
+            "clusters" in record.places
+            and "predicted_clusters" in record.places
+            and not (warned or options.as_response)
+        ):
             warned = True
             logger.warning("%s:%d: read 'clusters' and ignored 'predicted_clusters'", file, number)
     if not begun:
@@ -61,7 +66,8 @@ def read_jsonlines(fragments: Iterable[str], file: str, options: ReadOptions) ->
     yield Gap(Format.JSONLINES, "".join(between))
 
 
-def _chunks(source: JsonlinesSource, size: int | None) -> Iterator[Chunk]:
+def _chunks(source: JsonlinesSource, options: ReadOptions) -> Iterator[Chunk]:
+    size, pieces = options.size, Pieces(source.record) if has_pieces(source.record) else None
     _check_version(source.record)
     key = source.record.get("doc_key")
     if not isinstance(key, str | int | None):
@@ -78,14 +84,17 @@ def _chunks(source: JsonlinesSource, size: int | None) -> Iterator[Chunk]:
         return replace(own, fields=fields)
 
     given = word_count = 0
-    for sentence in with_structure(_sentences(source), record):
+    found = _sentences(source) if pieces is None else starmap(make_sentence, pieces.sentences)
+    for sentence in with_structure(found, record):
         if size and word_count - given >= size:
             yield Chunk(document(), first=not given, last=False)
             sentences, given = [], word_count
         sentences.append(sentence)
         word_count += len(sentence.words)
     # Entities that are not kept are still checked.
-    entities = tuple(entity for entity in _entities(record, word_count) if size is None)
+    key = "clusters" if size else cluster_key(record, options.as_response)
+    places = pieces or (PrecoPlaces(record) if key == "mention_clusters" else None)
+    entities = tuple(each for each in _entities(record, key, word_count, places) if size is None)
     quotations = None if size else read_quotations(record, word_count, {entity.id for entity in entities})
     yield Chunk(replace(document(), entities=entities, quotations=quotations), first=not given)
 
@@ -144,8 +153,7 @@ class _Speakers:
             raise BadRecord(self._MISMATCH)
 
 
-def _entities(record: Record, word_count: int) -> Iterator[Entity]:
-    key = "clusters" if "clusters" in record.places else "predicted_clusters"
+def _entities(record: Record, key: str, word_count: int, places: Pieces | PrecoPlaces | None) -> Iterator[Entity]:
     fault = f"{key!r} is not a list of lists; write it like [[[0, 1], [5, 5]]]"
     if not record.is_array(key) and record.get(key) is not None:
         raise BadRecord(fault)
@@ -155,6 +163,7 @@ def _entities(record: Record, word_count: int) -> Iterator[Entity]:
     for index, cluster in enumerate(record.items(key)):
         if not isinstance(cluster, list):
             raise BadRecord(fault)
+        cluster = list(map(places.in_words, cluster)) if places else cluster
         name, type, given = (next(own, None) for own in details)
         fits = _is_list_of(given, float | int | None) and len(given or ()) == len(cluster)
         probabilities = given if given and fits else [None] * len(cluster)

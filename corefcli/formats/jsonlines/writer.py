@@ -46,7 +46,7 @@ class JsonlinesWriter(Writer):
         self._clusters.add(document, self._numbers.assign(chunk, document.entities))
         if document.quotations is not None:
             self._clusters.add_quotations(self._quotations.add(chunk))
-        if isinstance(source, JsonlinesSource):
+        if isinstance(source, JsonlinesSource) and "subtoken_map" not in source.record.places:  # clusters count words
             return self._edited_record(source, chunk) if chunk.last else ()
         self._keep_words(document)
         return self._new_record(chunk) if chunk.last else ()
@@ -143,7 +143,7 @@ def count_extras(chunk: Chunk, omissions: Omissions) -> None:
     """Count what the record holds beyond the document that was read from it."""
     if chunk.first and isinstance(source := chunk.document.source, JsonlinesSource):
         keys, replaced = source.record.places.keys(), chunk.document.reannotated
-        read = KNOWN_KEYS if "clusters" in keys else KNOWN_KEYS | {"predicted_clusters"}
+        read = KNOWN_KEYS if "clusters" in keys else KNOWN_KEYS | {"predicted_clusters", "mention_clusters"}
         read |= LAYOUT_KEYS if chunk.document.layout else set()
         omissions[Omission.KEY] += sum(not (replaced and is_annotation(key, source.record)) for key in keys - read)
 

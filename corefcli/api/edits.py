@@ -1,0 +1,60 @@
+"""From a public document, which `dataclasses.replace` may have changed, back to the package's own."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from corefcli import document as inner
+from corefcli.chunks import Chunk
+from corefcli.errors import CorefError
+from corefcli.language.entities import Describer
+from corefcli.render.surface import Surface
+
+if TYPE_CHECKING:
+    from corefcli.api.documents import Document, Mention
+
+
+def edited(now: "Document", then: "Document", chunk: Chunk) -> Chunk:
+    """`then` is what `chunk` was presented as."""
+    if (now.text, now.words, now.sentences) != (then.text, then.words, then.sentences):
+        raise CorefError("a document's text cannot be changed; resolve the new text instead")
+    document = chunk.document
+    if now.name != then.name:  # the file's own lines have the old name
+        document = replace(document, name=now.name, part=None, source=None)
+    positions = [position for position, word in enumerate(Surface(document, show_empty_nodes=False).words) if word]
+    chains = sorted(
+        (each.mentions for each in document.entities if each.mentions), key=lambda own: min(m.order for m in own)
+    )
+    known = {
+        public: own
+        for entity, chain in zip(then.entities, chains, strict=True)
+        for public, own in zip(entity.mentions, sorted(chain, key=lambda each: each.order), strict=True)
+    }
+
+    def span(start: int, end: int) -> inner.Span:
+        if not 0 <= start < end <= len(positions):
+            raise CorefError(f"start={start} and end={end} are no span of the document's {len(positions)} words")
+        return inner.Span(positions[start], positions[end - 1] + 1)
+
+    def mention(given: "Mention") -> inner.Mention:
+        return known.get(given) or inner.Mention((span(given.start, given.end),), probability=given.probability)
+
+    entities = [
+        inner.Entity(
+            tuple(sorted(map(mention, each.mentions), key=lambda m: m.order)), str(number), each.type, each.name
+        )
+        for number, each in enumerate(now.entities)
+    ]
+    owners = {own: entity.id for entity, each in zip(entities, now.entities, strict=True) for own in each.mentions}
+
+    def speaker(index: int | None) -> str | None:
+        """Unless the quotations were changed too, their indices are into the old entities."""
+        listed = then.entities if now.quotations == then.quotations else now.entities
+        mentions = listed[index].mentions if index is not None and index < len(listed) else ()
+        return next((owners[own] for own in mentions if own in owners), None)
+
+    quotations = tuple(inner.Speech(span(each.start, each.end), speaker(each.speaker)) for each in now.quotations)
+    document = document.with_entities(entity for entity in entities if entity.mentions)
+    document = replace(
+        document, quotations=quotations or (document.quotations and ()), conventions=now.conventions or ""
+    )
+    return Chunk(document, predicted=Describer(document).table())
