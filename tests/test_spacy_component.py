@@ -18,7 +18,7 @@ def story(stories):
 
 
 def groups(doc):
-    return {key: [span.text.split() for span in group] for key, group in doc.spans.items()}
+    return {key: [span.text.split() for span in group] for key, group in doc.spans.items() if "clusters" in key}
 
 
 def expected(story):
@@ -39,7 +39,7 @@ def test_entities_are_on_spacys_tokens_around_white_space(nlp, story, marked):
 def test_only_its_own_groups_are_replaced(nlp, story):
     doc = Doc(nlp.vocab, list(story.words))
     doc.spans["coref_clusters_99"] = doc.spans["mine"] = [doc[:1]]
-    assert nlp(doc).spans.keys() == {"mine", *expected(story)}
+    assert nlp(doc).spans.keys() == {"mine", "coref_quotations", *expected(story)}
 
 
 def test_a_saved_pipeline_loads_and_takes_blank_texts(nlp, story, tmp_path):

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from corefcli.document import Link, Sentence, Span
 from corefcli.language.people import parse_name
 from corefcli.language.speech import SPEECH_VERBS
+from corefcli.meic.text.quotes import QuoteTracker
 
 _SCENE_WORDS = 3000  # from which on a scene ends at the next pause in the talk
 _PAUSE_WORDS = 120
@@ -22,7 +23,7 @@ _AFTER_ADDRESS = frozenset([*",.;!?—", "--"])
 
 @dataclass
 class Turn:
-    """The quotations that one speaker says in one paragraph. Each number is an index into the scene's links."""
+    """One speaker's quotations in one paragraph, or a speech of several. Numbers are indices into the scene's links."""
 
     quotations: list[int]
     inner: list[int] = field(default_factory=list)
@@ -31,7 +32,6 @@ class Turn:
     addressed: list[int] = field(default_factory=list)  # "Go, [Tom]!"
     hailed: list[int] = field(default_factory=list)  # "Go, [my dear]!"
     pause: int = 0  # words of narration in paragraphs of their own since the turn before
-    continues: bool = False  # the turn before left its quotation open
 
 
 class Scene:
@@ -89,17 +89,22 @@ class Scene:
             return Turn([index], pause=_SCENE_WORDS)
         start, between = self.span(index).start, self._paragraphs[before.end : self.span(index).start]
         own = (self._paragraphs[before.start], self._paragraphs[start]) if self._paragraphs[-1] else ()
-        is_open = not between and self.words[before.end - 1] not in ("”", "’", '"', "'", "''", "»")
-        return Turn([index], pause=sum(paragraph not in own for paragraph in between), continues=is_open)
+        return Turn([index], pause=sum(paragraph not in own for paragraph in between))
 
     def _same_turn(self, before: Span, span: Span, earlier_tags: list[int], tags: list[int]) -> bool:
         if tags and earlier_tags and self.links[tags[0]].entity != self.links[earlier_tags[-1]].entity:
             return False
+        is_left_open = before.end == span.start and not self._is_closed(before)
+        if is_left_open and not tags:
+            return True
         if self._paragraphs[-1]:
             return self._paragraphs[before.start] == self._paragraphs[span.start] and before.end < span.start
         # With no paragraphs, only a speech tag between two quotations joins them.
         stops = sum(word in (".", "!", "?") for word in self.words[before.end : span.start - 1])
         return not stops and any(before.end <= self._starts[tag] < span.start for tag in earlier_tags)
+
+    def _is_closed(self, span: Span) -> bool:
+        return not QuoteTracker().read(self.words[span.start : span.end])[-1].inside
 
     def _is_speech(self, index: int) -> bool:
         """A quoted phrase within a sentence is not."""

@@ -20,12 +20,13 @@ from corefcli.meic.text.quotes import QuoteTracker
 # What each sign adds to a candidate for a turn.
 WEIGHTS = {
     "named in a tag": 12.0,
+    "described in a tag": 5.0,
     "meant by a tag": 2.5,
     "unlike a tag's pronoun": -7.0,
     "acts beside it": 3.0,
-    "the model's choice": 2.0,
+    "the model's choice": 2.5,
     "addressed in it": -6.0,
-    "named in it": -1.5,
+    "named in it": -2.5,
     "addressed just before": 2.0,
     "addressed just after": 2.0,
     "well known": 0.3,  # for each e-fold of mentions
@@ -33,7 +34,6 @@ WEIGHTS = {
     "has a name": 1.0,
     "spoke last": -4.0,
     "spoke before that": 3.0,
-    "left a quotation open": 10.0,
 }
 _PAUSE_WORDS = 60  # of narration, which halve what the turns around it say of each other
 _NEARBY_TURNS = 4
@@ -75,20 +75,23 @@ def _evidence(
 
     for tag in turn.tags[:1]:
         text = links[tag].text
-        count("named in a tag" if text == "I" or is_named(links[tag]) else "meant by a tag", [tag])
+        is_name = text == "I" or is_named(links[tag])
+        count("named in a tag" if is_name else "meant by a tag" if links[tag].pronoun else "described in a tag", [tag])
         if (gender := PRONOUN_SETS.get(text.lower())) in (MALE, FEMALE):
             for entity, row in rows.items():
                 scores[entity] += WEIGHTS["unlike a tag's pronoun"] * (
                     row.pronouns not in (gender, "") or entity == narrator
                 )
     count("acts beside it", () if turn.tags else turn.actors[:1])
-    count("the model's choice", turn.quotations[:1], links[turn.quotations[0]].probability or 0)
+    speaking = (*turn.quotations, *(i for i in turn.inner if links[i].text.lower() in FIRST_PERSON))
+    for chosen in [i for i in speaking if links[i].entity != NOBODY][:1]:
+        count("the model's choice", [chosen], links[chosen].probability or 0)
     count("addressed in it", turn.addressed)
     count("named in it", (i for i in turn.inner if not links[i].pronoun))
-    if index and not turn.continues:
+    if index:
         count("addressed just before", turns[index - 1].addressed[-1:], _closeness(turn))
     for following in turns[index + 1 : index + 2]:
-        count("addressed just after", following.addressed[:1], _closeness(following) * (not following.continues))
+        count("addressed just after", following.addressed[:1], _closeness(following))
     for entity, row in rows.items():
         scores[entity] += WEIGHTS["well known"] * log1p(row.mentions)
         scores[entity] += WEIGHTS["present"] * log1p(present[entity])
@@ -100,7 +103,7 @@ def _choose(turns: Sequence[Turn], evidence: Sequence[dict[int, float]]) -> list
     """A beam search. A state is the last speaker, and the other one before."""
     beam: dict[tuple[int, int], tuple[float, tuple[int, ...]]] = {(NOBODY, NOBODY): (0.0, ())}
     for turn, candidates in zip(turns, evidence, strict=True):
-        repeat = WEIGHTS["left a quotation open"] if turn.continues else WEIGHTS["spoke last"] * (not turn.pause)
+        repeat = WEIGHTS["spoke last"] * (not turn.pause)
         returning = WEIGHTS["spoke before that"] * _closeness(turn)
         reached: dict[tuple[int, int], tuple[float, tuple[int, ...]]] = {}
         for (last, other), (total, path) in beam.items():

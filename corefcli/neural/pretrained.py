@@ -111,8 +111,9 @@ def _load(name: str, revision: str | None, generative: bool, local: bool) -> Pre
 
 
 def _checksum(model: Any) -> str:
-    """Of every weight. Names, order and repeats are left out, as versions of `transformers` differ in them."""
-    sums = sorted({zlib.crc32(weight.detach().contiguous().numpy().data) for weight in model.parameters()})
+    """Of every weight. Versions of `transformers` differ in names, order and which matrices are shared."""
+    each = [(weight.ndim, zlib.crc32(weight.detach().contiguous().numpy().data)) for weight in model.parameters()]
+    sums = sorted([*(own for own in each if own[0] == 1), *{own for own in each if own[0] != 1}])
     return hashlib.sha256(repr(sums).encode()).hexdigest()[:16]
 
 
