@@ -17,8 +17,9 @@ from corefcli.checkpoint.bundled import BUNDLED, LARGE
 from corefcli.checkpoint.folder import read_config
 from corefcli.cli.app import app
 from tests.conftest import ROOT
-from tests.formats.support import blinded
+from tests.formats.support import blinded, save_epub
 from tests.tiny import make_generator
+from tests.training.test_extending import GAP
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), LARGE.parent / "README.md"]
 # These fetch a corpus or a model, or set up the environment that the tests are already in.
@@ -38,7 +39,7 @@ def help_examples():
 def workspace(tmp_path, monkeypatch, fixtures, stories, cuentos, bundled_cache):
     copies = {
         stories: "in.conll novel.conll dev.conll test.conll gold.conll pred.conll new.conll old.conll gold pred"
-        " wikicoref.conll litbank/stories.conll corpus/stories.conll",
+        " wikicoref.conll litbank/stories.conll corpus/stories.conll gum/stories.conll my-documents/stories.conll",
         fixtures / "paragraph.txt": "novel.txt",
         cuentos: "train/es_ancora-corefud-train.conllu train/en_gum-corefud-train.conllu"
         " key/es_ancora-corefud-test.conllu",
@@ -47,6 +48,10 @@ def workspace(tmp_path, monkeypatch, fixtures, stories, cuentos, bundled_cache):
         for name in names.split():
             (tmp_path / name).parent.mkdir(exist_ok=True)
             shutil.copy(source, tmp_path / name)
+    paragraph = (fixtures / "paragraph.txt").read_text("utf-8")
+    save_epub(tmp_path / "novel.epub", [f"<p>{paragraph}</p>"])
+    (tmp_path / "reviews.csv").write_text('id,text\n1,"The kettle is small, but it boils fast."\n')
+    (tmp_path / "gap-development.tsv").write_text(GAP)
     (tmp_path / "test").mkdir()
     (tmp_path / "test/es_ancora-corefud-test.conllu").write_text(blinded(cuentos.read_text("utf-8")), "utf-8")
     for name, target in {"fixtures": fixtures, "conll-2012": fixtures / "conll-2012"}.items():
@@ -65,6 +70,7 @@ def run_line(cli, encoder, model, workspace):
         line = re.sub(r"\s+# .*", "", line)
         if "corefcli train" in line:
             tiny = make_generator(workspace / "t5") if "corefgen" in line else encoder
+            line = re.sub(r"--init (large|base)", f"--init {model}", line)
             line += f" --encoder {tiny} --max-steps 2" + " --dev-examples 1" * ("corefgen" in line)
         elif "--encoder roberta-large" in line:
             from huggingface_hub import snapshot_download

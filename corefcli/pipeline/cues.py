@@ -12,7 +12,7 @@ OPENING_WORDS = 3000  # enough to get past a book's title page and contents
 
 _CUES = 300  # from each dataset
 _SMOOTHING = 2e-4  # added to each frequency, so that no one word decides
-_MARGIN = 35.0  # in log-probability, by which another dataset must beat the last one
+_MARGIN = 35.0  # in log-probability, by which another dataset must beat the last one in a very short text
 _QUOTES = str.maketrans("“”‘’", "\"\"''")
 
 Cues = tuple[tuple[str, float], ...]
@@ -37,10 +37,10 @@ def opening_of(sentences: Iterable[Sentence]) -> list[str]:
 
 def most_alike(datasets: Sequence[Conventions], opening: Sequence[str]) -> Conventions:
     """By naive Bayes over the text's opening. A text that is too short to tell gets the last dataset."""
-    counts = Counter(opening)
+    counts, margin = Counter(opening), _MARGIN * (1 - len(opening) / OPENING_WORDS)
 
     def evidence(dataset: Conventions) -> float:
-        return sum(counts[word] * weight for word, weight in dataset.cues) + _MARGIN * (dataset is datasets[-1])
+        return sum(counts[word] * weight for word, weight in dataset.cues) + margin * (dataset is datasets[-1])
 
     return max((each for each in datasets if each.cues or each is datasets[-1]), key=evidence)
 

@@ -21,7 +21,7 @@ def run_passes(task: Task, found: Iterable[Link]) -> Iterator[tuple[LinkStore, E
         if request.quotations:
             links.rewrite(with_whole_quotations(links, sentences()))
 
-        if request.mend_cast and task.conventions.language == ENGLISH:
+        if request.mend_cast and task.document.words >= request.mend_from and task.conventions.language == ENGLISH:
             cast = Cast(links.as_clustered(), has_speakers=task.document.has_speakers)
             if not request.gold_mentions:
                 links.rewrite(with_missed_names(links, sentences(), cast.aliases, links.free_entity()))

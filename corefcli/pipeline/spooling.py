@@ -17,6 +17,7 @@ CHUNKS_IN_MEMORY = 8
 class SpooledDocument:
     def __init__(self, first: Chunk) -> None:
         self.first = first
+        self.words = 0
         self.has_speakers = False
         self._held: list[Chunk] = []
         self._spool = Spool()
@@ -25,6 +26,7 @@ class SpooledDocument:
         self.add(first)
 
     def add(self, chunk: Chunk) -> None:
+        self.words += chunk.document.word_count
         self.has_speakers |= any(sentence.speakers for sentence in chunk.document.sentences)
         if len(self._held) < CHUNKS_IN_MEMORY:
             self._held.append(chunk)

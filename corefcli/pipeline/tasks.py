@@ -9,6 +9,9 @@ from corefcli.document import Text
 from corefcli.pipeline.conventions import ConventionsOf, default_conventions
 from corefcli.pipeline.spooling import SpooledDocument
 
+# A model learns on documents up to this length. Within it, its own links are better than the passes' rules.
+_LONG_WORDS = 5000
+
 
 @dataclass(frozen=True)
 class Request:
@@ -18,13 +21,14 @@ class Request:
     gold_mentions: bool = False  # whether the input's own mentions are clustered, instead of being found
     quotations: bool = False  # whether they are reported, with their speakers
     mend_cast: bool = False  # whether each character of an English text is gathered into one entity
+    mend_from: int = 0  # the number of words from which on that is done
     corrections: Corrections | None = None  # the reader's own cast
 
     def suited_to(self, config: SystemConfig, options: LinkOptions, bundled: bool = False) -> Self:
         """With the passes that go with a model. Those stored before the passes were added give what they gave."""
         if not isinstance(config, ModelConfig) or not (config.features >= 2 or bundled) or not config.dialogue:
             return self
-        return replace(self, quotations=True, mend_cast=options.applied_to(config).recall)
+        return replace(self, quotations=True, mend_cast=options.applied_to(config).recall, mend_from=_LONG_WORDS)
 
 
 class Task(NamedTuple):

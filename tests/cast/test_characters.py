@@ -82,3 +82,8 @@ def test_what_an_entity_has_shown_counts_for_and_against_a_link():
     assert evidence("the Stoat", "the Heron") < evidence("Mrs. Hale", "Ann") < 0 == evidence("Hale", "Mrs. Hale")
     assert max(evidence("she", "he"), evidence("Mrs. Hale", "he"), evidence("I", "she"), evidence("Rex", "I")) < 0
     assert evidence("I", "I") > 0 == evidence("she", "she")
+
+
+def test_a_short_text_is_left_to_the_model(tmp_path):
+    text = "[Ann|0] came. [Ann|1] left."
+    assert [len(resolved(tmp_path, text, mend_from=words)["clusters"]) for words in (6, 7)] == [1, 2]
