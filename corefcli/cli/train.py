@@ -131,7 +131,7 @@ def train(
     Examples:
       corefcli train --data litbank/
       corefcli train --data litbank/ --resume
-      corefcli train --data my-documents/ --init large
+      corefcli train --data my-documents/ --init large --out adapted
       corefcli train --system corefgen --data litbank/ --out generator
     """
     options = {key: value for key, value in context.params.items() if value is not None and key not in _NOT_SETTINGS}
