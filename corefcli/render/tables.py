@@ -11,12 +11,15 @@ from corefcli.chunks import Chunk, EntityNumbers, Writer
 from corefcli.files.lines import BOM
 from corefcli.files.tables import as_text, format_row
 from corefcli.language.entities import EntityRow, EntityTable
+from corefcli.language.people import parse_name
 from corefcli.render.network import CharacterNetwork
 from corefcli.render.quotations import QuotationCollector
 from corefcli.render.resolved import cell_of
 from corefcli.render.surface import Surface
 
 logger = logging.getLogger(__name__)
+
+_ADDRESSES = ("ma'am", "mama", "ma", "pa", "mum", "dad")
 
 Row = dict[str, object]
 
@@ -149,7 +152,10 @@ class CastWriter(TableWriter):
 
     def _last_cells(self) -> Iterator[tuple[object, ...]]:
         for row in sorted(self._cast.values(), key=lambda row: -row.mentions):
-            yield row.name, "; ".join(dict.fromkeys((row.name, *row.aliases))), row.type, row.pronouns, row.mentions
+            # A word such as "Sir" would claim every one in the book when the table is read back.
+            aliases = [alias for alias in row.aliases if parse_name(alias) and alias.lower() not in _ADDRESSES]
+            if aliases or not row.aliases:
+                yield row.name, "; ".join(dict.fromkeys((row.name, *aliases))), row.type, row.pronouns, row.mentions
 
 
 class NetworkWriter(TableWriter):

@@ -90,3 +90,8 @@ def test_a_name_is_never_a_formula_and_a_suffix_chooses_tabs(cli, result, saved,
     assert "\n'=1+1\t" in (tmp_path / "cast.tsv").read_text("utf-8")
     assert "=1+1" in json.loads(cli("convert", result, "--cast", tmp_path / "cast.tsv").out)["names"]
     assert "say which table" in cli("convert", result, tmp_path / "new.csv").err
+
+
+def test_a_form_of_address_is_no_alias(cli, tmp_path):
+    resolved(tmp_path, "[Bram|0] came. “[Sir|0]! [Madam|1]!” [Bram|0] left.", mend_cast=False)
+    assert cli("convert", tmp_path / "out.jsonl", "--to", "cast").out.splitlines()[1:] == ["Bram,Bram,person,,3"]
