@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from corefcli.cast.grouping import Grouping
 from corefcli.cast.quotations import in_quotations
-from corefcli.cast.recasting import first_owners, follow_names
+from corefcli.cast.recasting import follow_names
 from corefcli.cast.survey import NARRATOR, name_of, survey_names
 from corefcli.document import Link
 
@@ -31,4 +31,4 @@ class Cast:
                 name = name_of(link, quotation)
                 yield [first_entity + number for number in self._characters.get(name, ())] if name else ()
 
-        return follow_names(links(), owners(), first_owners(links(), owners()))
+        return follow_names(links, owners)

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from corefcli.cast.recasting import alias_key, first_owners, follow_names
+from corefcli.cast.recasting import alias_key, follow_names
 from corefcli.document import Link
 from corefcli.errors import InputError
 from corefcli.files.lines import display_name, excerpt, read_fragments, whole_lines
@@ -87,7 +87,7 @@ class Corrections:
                 rows = self._rows.get(key, [])
                 yield [first_entity + rows[0]] if len(rows) == 1 else ()
 
-        return follow_names(links(), owners(), first_owners(links(), owners()))
+        return follow_names(links, owners)
 
     def renamed(self, table: EntityTable, first_entity: int) -> EntityTable:
         def corrected(row: EntityRow) -> EntityRow:

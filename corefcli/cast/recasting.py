@@ -1,7 +1,7 @@
 """Moving mentions to the characters that their names show."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from heapq import merge
 from itertools import count
 
@@ -18,22 +18,20 @@ def alias_key(text: str) -> str:
     return _NOT_SPELLING.sub("", text).translate(_APOSTROPHES).casefold()
 
 
-def follow_names(
-    links: Iterable[Link], owners: Iterable[Sequence[int]], first_owners: dict[int, int]
-) -> Iterator[Link]:
+def follow_names(links: Callable[[], Iterable[Link]], owners: Callable[[], Iterable[Sequence[int]]]) -> Iterator[Link]:
     """Each mention goes to the character that its entity was last named as, so that drift ends at every name.
 
-    `owners` has, for each link, the characters that it may name, the likeliest first. `first_owners` has, by entity,
-    the character for the mentions before its first name.
+    `owners` gives, for each link, the characters that it may name, the likeliest first. Both are gone through twice,
+    since the mentions before an entity's first name follow that name.
     """
-    current = dict(first_owners)
-    for link, own in zip(links, owners, strict=True):
+    current = _first_owners(links(), owners())
+    for link, own in zip(links(), owners(), strict=True):
         if own and current.get(link.entity) not in own:
             current[link.entity] = own[0]
         yield link._replace(entity=current.get(link.entity, link.entity))
 
 
-def first_owners(links: Iterable[Link], owners: Iterable[Sequence[int]]) -> dict[int, int]:
+def _first_owners(links: Iterable[Link], owners: Iterable[Sequence[int]]) -> dict[int, int]:
     """A name that only one character has counts before an earlier one that several share."""
     found: dict[int, Sequence[int]] = {}
     for link, own in zip(links, owners, strict=True):

@@ -3,11 +3,9 @@
 from collections import Counter, defaultdict
 from dataclasses import replace
 
-from corefcli.document import Document, Entity, Mention, Pronoun, Sentence, Span
-from corefcli.language.pronouns import ENGLISH_PRONOUN_CLASSES
+from corefcli.document import Document, Entity, Mention, Sentence, Span
+from corefcli.language.pronouns import FIRST_PERSON
 from corefcli.meic.text.speakers import name_words
-
-_FIRST_PERSON = ENGLISH_PRONOUN_CLASSES[Pronoun.SPEAKER - 1]
 
 
 def can_be_labelled(document: Document) -> bool:
@@ -56,6 +54,6 @@ def _entities_of_speakers(document: Document) -> dict[str, int]:
     for number, entity in enumerate(document.entities):
         for start, end in (mention.span for mention in entity.mentions):
             text = " ".join(words[start:end])
-            if speaker := speakers[start] if text in _FIRST_PERSON else by_name.get(text):
+            if speaker := speakers[start] if text in FIRST_PERSON else by_name.get(text):
                 votes[speaker][number] += 1
     return {speaker: own.most_common(1)[0][0] for speaker, own in votes.items()}
