@@ -23,7 +23,8 @@ from corefcli.config import Backend, Recipe, System
 from corefcli.document import Document
 from corefcli.meic.engine import Engine
 from corefcli.meic.learning.history import BATCH_PAIRS
-from corefcli.meic.learning.objective import backpropagate_links, gold_history, link_loss
+from corefcli.meic.learning.links import backpropagate_links, link_loss
+from corefcli.meic.learning.objective import gold_history
 from corefcli.meic.network.clusterer import Clusterer
 from corefcli.meic.network.padded import padded_logits
 from corefcli.meic.text.dialogue import Role

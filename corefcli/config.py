@@ -37,6 +37,7 @@ class Backend(StrEnum):
 
 class Recipe(StrEnum):
     DEFAULT = "default"
+    SMALL = "small"
     LARGE = "large"
     PAPER = "paper"
 
@@ -123,6 +124,8 @@ class EncoderConfig(PretrainedConfig):
     window: int = 512  # pieces in one pass, special ones included
     mixed_layers: int = 1  # a word's state is the mean of so many layers: every second one, from the last down
     standardized: bool = False  # each channel of it is centred and scaled, by statistics taken before training
+    frozen_embeddings: bool = False  # whether they stay as they are even where the first layer learns
+    capitals: bool = False  # whether a learnt vector marks the pieces of capitalised words, for an uncased encoder
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -197,12 +200,14 @@ class ModelConfig(SystemConfig):
     dataset_vectors: bool = False  # whether the extractor and the clusterer are told which of `datasets` to follow
     entity_types: tuple[str, ...] = ()
     quotations: bool = False  # whether each quotation is clustered as a mention of its speaker
+    shortlist: int = 0  # how many candidates a cheap scorer passes on to the clusterer; 0 is all, with no such scorer
 
     def __post_init__(self) -> None:
         _check_limits(self.max_entities, self.max_mentions)
         for name in ("max_span_words", "extractor_width", "width", "attention_heads", "feedforward_ratio"):
             _check_range(name, getattr(self, name), 1)
         _check_range("pair_width", self.pair_width, 0)
+        _check_range("shortlist", self.shortlist, 0)
         _check_range("features", self.features, 1, FEATURES_VERSION)
         for name in ("mention_threshold", "dropout", "embedder_dropout", "clusterer_dropout"):
             _check_range(name, getattr(self, name), 0, 1)

@@ -11,7 +11,7 @@ from corefcli.checkpoint.parsing import model_from_json
 from corefcli.config import System, SystemConfig
 from corefcli.errors import CorefError, ModelError, first_line
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 CONFIG = "config.json"
 WEIGHTS = "model.safetensors"
 

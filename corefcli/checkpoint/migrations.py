@@ -28,6 +28,10 @@ def migrate_model(settings: Any, version: int) -> Any:
         if settings.get("system") == "meic-dt":
             settings = {"features": 1, "dataset_vectors": False, "entity_types": [], "quotations": False, **settings}
         settings = _with_defaults(settings, "datasets", {"cues": []})
+    if version < 4 and isinstance(settings, dict) and settings.get("system") == "meic-dt":
+        settings = {"shortlist": 0, **settings}
+        if isinstance(settings.get("encoder"), dict):
+            settings["encoder"] = {"frozen_embeddings": False, "capitals": False, **settings["encoder"]}
     return settings
 
 

@@ -27,16 +27,19 @@ def load_network(kind: Callable[[C], N], folder: Path, config: C) -> N:
     return network
 
 
-def start_from(folder: Path, network: Trainable) -> list[str]:
+def start_from(folder: Path, network: Trainable, parts: tuple[str, ...] = ("",)) -> list[str]:
     """Give a network the weights of the model that its settings extend. Gives the names of that model's datasets.
 
-    What the network has more (longer mentions, new types, features and datasets) keeps its fresh values.
+    What the network has more (longer mentions, new types, features and datasets) keeps its fresh values. Only the
+    weights whose names begin with one of `parts` are taken.
     """
     stored, _ = read_tensors(folder / WEIGHTS, FORMAT_VERSION)
     known = [each.name for each in read_config(folder).datasets]
     names = [each.name for each in network.config.datasets]
     weights = network.stored_tensors()
     for name, tensor in stored.items():
+        if not name.startswith(parts):
+            continue
         if name not in weights or tensor.shape[1:] != weights[name].shape[1:] or len(tensor) > len(weights[name]):
             raise damaged(folder / WEIGHTS, f"the weight {name} does not fit the model's settings")
         rows = [names.index(each) for each in known] if name.endswith(".datasets.weight") else slice(len(tensor))

@@ -21,7 +21,7 @@ from corefcli.config import Classifier, Condense, Device, Eviction, Loss, Optimi
 
 logger = logging.getLogger(__name__)
 
-_NOT_SETTINGS = ("data", "dev", "partial", "out", "resume", "overwrite", "device", "encoding")
+_NOT_SETTINGS = ("data", "dev", "partial", "unlabelled", "out", "resume", "overwrite", "device", "encoding")
 
 
 def _setting(flag: str, help: str, panel: str = "Overriding the recipe") -> Any:
@@ -55,13 +55,22 @@ def train(
     init: Annotated[
         str | None, typer.Option(metavar="NAME_OR_DIR", help="Start from this bundled or stored model.")
     ] = None,
+    teacher: Annotated[
+        str | None, typer.Option(metavar="NAME_OR_DIR", help="Learn to answer as this larger model does.")
+    ] = None,
+    unlabelled: Annotated[
+        list[Path] | None, typer.Option(readable=False, help="More text, which --teacher labels.")
+    ] = None,
     out: Annotated[Path, typer.Option(readable=False, help="The folder for the model.")] = Path("corefcli-model"),
     system: Annotated[
         System | None, typer.Option(case_sensitive=False, show_default="meic-dt", help="The kind of model.")
     ] = None,
     recipe: Annotated[
         Recipe | None,
-        typer.Option(case_sensitive=False, help="default suits a CPU, large is more accurate, paper is as published."),
+        typer.Option(
+            case_sensitive=False,
+            help="default suits a CPU, small is faster, large is more accurate, paper is as published.",
+        ),
     ] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on with the run in --out, if there is one.")] = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Discard the model in --out.")] = False,
@@ -144,7 +153,9 @@ def train(
         logger.info("There is no run to resume in %s, so a new one starts.", out)
     if int(os.environ.get("RANK", 0)):  # under torchrun, the first process speaks for all
         logging.getLogger("corefcli").setLevel(logging.ERROR)
-    corpora, state, checkpoint = plan_run(data, dev or [], partial or [], out, options, resuming, encoding)
+    corpora, state, checkpoint = plan_run(
+        data, dev or [], partial or [], unlabelled or [], out, options, resuming, encoding
+    )
 
     from corefcli.cli.train_report import complete, introduce
     from corefcli.neural.devices import choose_device

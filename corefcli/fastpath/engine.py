@@ -18,6 +18,7 @@ from corefcli.meic.text.passages import Passage
 from corefcli.meic.text.pieces import PieceSplitter
 
 TOKENIZER = "tokenizer.json"
+FEATURE_SCORES = "shortlist.npy"
 
 
 def usable_cores() -> int:
@@ -52,7 +53,8 @@ class OnnxEngine:
 
     def __init__(self, folder: Path, config: ModelConfig) -> None:
         self.config = config
-        self.splitter = PieceSplitter(Tokenizer.from_file(str(folder / TOKENIZER)))
+        self.splitter = PieceSplitter(Tokenizer.from_file(str(folder / TOKENIZER)), config.encoder.capitals)
+        self._feature_scores = np.load(folder / FEATURE_SCORES) if config.shortlist else np.empty(0)
         cores = usable_cores()
         self._workers = min(cores, 2)  # on two cores, two windows at once beat two threads on one
         self._encoder = Graph(folder / "encoder.onnx", -(-cores // self._workers))
@@ -83,7 +85,12 @@ class OnnxEngine:
         return self._extractor(states, np.array([dataset], np.int64))
 
     def embed(self, states: np.ndarray, dataset: int, sites: np.ndarray) -> Embedded:
-        return Embedded(*self._embedder(states, np.array([dataset], np.int64), sites))
+        queries, memories, *others = self._embedder(states, np.array([dataset], np.int64), sites)
+        type_logits = others[0] if self.config.entity_types else None
+        return Embedded(queries, memories, type_logits, others[-1] if self.config.shortlist else None)
+
+    def feature_scores(self) -> np.ndarray:
+        return self._feature_scores
 
     def table(self, rows: int, like: np.ndarray) -> np.ndarray:
         return np.zeros((rows, like.shape[1]), like.dtype)

@@ -15,7 +15,7 @@ from torch.export import Dim
 
 from corefcli.config import Classifier
 from corefcli.fastpath.attention import fuse_attention
-from corefcli.fastpath.engine import TOKENIZER, Graph
+from corefcli.fastpath.engine import FEATURE_SCORES, TOKENIZER, Graph
 from corefcli.fastpath.quantizing import quantize
 from corefcli.fastpath.smoothing import smooth
 from corefcli.meic.memory.features import DIALOGUE_END, FEATURE_COUNT
@@ -36,10 +36,12 @@ class _Embedder(nn.Module):
     def __init__(self, network: Network) -> None:
         super().__init__()
         self.embedder, self.clusterer = network.embedder, network.clusterer
+        self.sketch = network.shortlist and network.shortlist.sketch
 
     def forward(self, states: Tensor, dataset: Tensor, sites: Tensor) -> tuple[Tensor, ...]:
-        vectors, types = self.embedder(states, dataset, sites), self.embedder.types
-        return *self.clusterer.project(vectors), *(() if types is None else (types(vectors),))
+        vectors = self.embedder(states, dataset, sites)
+        others = [layer(vectors) for layer in (self.embedder.types, self.sketch) if layer is not None]
+        return *self.clusterer.project(vectors), *others
 
 
 def _halve_vocabulary(model: Any) -> None:
@@ -51,6 +53,8 @@ def _halve_vocabulary(model: Any) -> None:
 def export_network(network: Network, folder: Path) -> None:
     """Raises whatever the exporter does, or ValueError if the export is unfaithful. It uses the network up."""
     network.encoder.splitter.tokenizer.save(str(folder / TOKENIZER))
+    if network.shortlist is not None:
+        np.save(folder / FEATURE_SCORES, network.shortlist.feature_scores.detach().numpy())
     modules = {
         "encoder": network.encoder,
         "extractor": network.extractor,

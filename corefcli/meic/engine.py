@@ -23,6 +23,7 @@ class Embedded(NamedTuple):
     queries: Vectors  # see `Clusterer.project`
     memories: Vectors
     type_logits: np.ndarray | None = None  # (mentions, entity types)
+    sketches: np.ndarray | None = None  # see `Shortlist`
 
 
 class Engine(Protocol):
@@ -43,8 +44,11 @@ class Engine(Protocol):
     def embed(self, states: np.ndarray, dataset: int, sites: np.ndarray) -> Embedded:
         """`sites` comes from `site_arrays`."""
 
+    def feature_scores(self) -> np.ndarray:
+        """Those of the model's `Shortlist`."""
+
     def table(self, rows: int, like: Vectors) -> Vectors:
         """Room for that many vectors."""
 
     def link(self, queries: Vectors, memories: Vectors, pairs: Pairs) -> np.ndarray:
-        """A logit for each row of `pairs`, all of which are for the one mention in `asking`."""
+        """A logit for each row of `pairs`, all of which are for the one mention in `queries`."""

@@ -1,7 +1,9 @@
 """Incremental clustering at prediction: each mention joins the best of its candidates, or opens a new entity."""
 
+from collections import deque
 from collections.abc import Sequence
 from heapq import merge
+from itertools import islice
 
 import numpy as np
 
@@ -9,21 +11,24 @@ from corefcli.config import ENGLISH, Classifier, LinkOptions, Loss
 from corefcli.document import Link, Mention, Span
 from corefcli.meic.engine import Engine, Vectors
 from corefcli.meic.memory.archive import Archive
-from corefcli.meic.memory.cache import EntityCache
+from corefcli.meic.memory.block import PairBlock, block_length
+from corefcli.meic.memory.cache import RECALLED_CANDIDATES, EntityCache
 from corefcli.meic.memory.condense import CONDENSERS
 from corefcli.meic.memory.entity import CachedEntity, Member
 from corefcli.meic.memory.eviction import AT_PREDICTION
+from corefcli.meic.memory.features import feature_set
 from corefcli.meic.memory.identity import Identity, signs_of
 from corefcli.meic.memory.naming import is_name, name_evidence
 from corefcli.meic.memory.pairs import PairBuilder
-from corefcli.meic.memory.traits import Lexicon, Traits, describe
-from corefcli.meic.text.dialogue import Role, arrange
+from corefcli.meic.memory.slots import Slots
+from corefcli.meic.memory.traits import Lexicon, describe
+from corefcli.meic.text.dialogue import arrange
 from corefcli.meic.text.passages import Word
 from corefcli.meic.text.spans import Site, find_quotations, reading_order, site_arrays
 
 
 class Linker:
-    """One document's clustering. Each kept mention has a slot in two tables, which a later one reuses."""
+    """One document's clustering."""
 
     def __init__(self, engine: Engine, options: LinkOptions, dataset: int = 0) -> None:
         config = self._config = options.applied_to(engine.config)
@@ -34,18 +39,17 @@ class Linker:
         is_english = not config.datasets or config.datasets[dataset].language == ENGLISH
         self._knows_people = config.recall and config.features >= 2 and is_english
         self._averages = config.classifier is Classifier.LINEAR
-        free: list[int] = []
-        self._free = free
+        self._slots = Slots(engine.table)
         self.cache = EntityCache(
             config.max_entities,
             config.max_mentions,
             AT_PREDICTION[config.eviction],
             Archive() if config.recall else None,
-            lambda member: free.append(member.slot),  # no `self`: a cycle would keep the tables past their document
+            self._slots.release,  # nothing of `self`: a cycle would keep the tables past their document
             CONDENSERS[config.condense],
         )
-        self._vectors: Vectors = None
-        self._traits = np.zeros((0, len(Traits._fields)), np.int64)
+        self._block: PairBlock | None = None
+        self._waiting: deque[Member] = deque()  # the mentions that have a slot and are still to be placed
         self._unclosed: list[tuple[Span, int]] = []
         self._numbered = 0
 
@@ -65,15 +69,21 @@ class Linker:
         own: list[tuple[Site, Mention | None]] = list(zip(sites, mentions, strict=True))
         own = list(merge(((site, None) for site in quotations), own, key=lambda item: reading_order(item[0])))
         sites = [site for site, _ in own]
-        queries, memories, type_logits = self._engine.embed(states, self._dataset, site_arrays(sites, config))
+        queries, memories, type_logits, sketches = self._engine.embed(states, self._dataset, site_arrays(sites, config))
         self._unclosed = [(span, entity) for span, entity in self._unclosed if span.end > offset]
-        placed = {}
-        for index, role in arrange(sites, words, config.dialogue):
-            site, mention = own[index]
-            whole = site.shifted(offset) if mention is None else Site(*mention.span, mention.zero)
-            row = slice(index, index + 1)
-            step, own_words = self.cache.step, words[site.start : site.end]
-            placed[index] = step, *self._place(whole, own_words, role, queries[row], memories[row])
+        slots = self._slots.take(memories, sketches)
+        order, traits = arrange(sites, words, config.dialogue), []
+        wholes = [site.shifted(offset) if m is None else Site(*m.span, m.zero) for site, m in own]
+        for step, (index, role) in enumerate(order, self.cache.step):
+            own_words = words[sites[index].start : sites[index].end]
+            member, own_traits = describe(own_words, wholes[index], step, slots[index], self._lexicon, role)
+            self._waiting.append(member)
+            traits.append(own_traits)
+        self._slots.traits[[member.slot for member in self._waiting]] = traits
+        self._block, placed = None, {}
+        for index, _ in order:
+            step, own_words = self.cache.step, words[sites[index].start : sites[index].end]
+            placed[index] = step, *self._place(wholes[index], own_words, queries[index : index + 1])
         links = []
         for index, (site, mention) in enumerate(own):
             step, member, entity, probability = placed[index]
@@ -88,17 +98,15 @@ class Linker:
             links.append(Link(mention, entity.number, probability, text, member.pronoun, kind, step=step))
         return links
 
-    def _place(
-        self, site: Site, words: Sequence[Word], role: Role, queries: Vectors, memories: Vectors
-    ) -> tuple[Member, CachedEntity, float]:
-        """Cluster one mention, given its words and its (1, width) projections."""
-        if not self._free:
-            self._grow(memories)
-        slot = self._free.pop()
-        member, self._traits[slot] = describe(words, site, self.cache.step, slot, self._lexicon, role)
+    def _place(self, site: Site, words: Sequence[Word], queries: Vectors) -> tuple[Member, CachedEntity, float]:
+        """Cluster the next waiting mention, given its words and its (1, width) queries."""
+        member = self._waiting[0]
         span = Span(site.start, site.start if site.quotation else site.end)  # a quotation has no brackets to cross
         candidates = self._candidates(member, span)
         member = member._replace(proper=self._config.recall and is_name(member, candidates))
+        block = self._block_for(member, candidates)
+        if 0 < self._config.shortlist < len(candidates):
+            candidates = self._shortlist(block.best_members(member.slot), candidates)
         signs, evidence = None, None
         if self._knows_people and not site.quotation:
             in_narration = not words[0].quoted and not words[0].speaker
@@ -107,12 +115,12 @@ class Linker:
                 evidence = [entity.identity.evidence(signs) if entity.identity else 0.0 for entity in candidates]
         elif member.proper:
             evidence = [name_evidence(entity, member) for entity in candidates]
-        chosen, probability = self._choose(member, queries, candidates, evidence)
-        self._vectors[slot] = memories[0]
+        chosen, probability = self._choose(member, queries, block, candidates, evidence)
         if self._averages and chosen:
-            earlier, count = self._vectors[chosen.members[-1].slot], chosen.mention_count
-            self._vectors[slot] = (count * earlier + memories[0]) / (count + 1)
-        entity = self.cache.add(member, chosen)
+            vectors, count = self._slots.vectors, chosen.mention_count
+            vectors[member.slot] = (count * vectors[chosen.members[-1].slot] + vectors[member.slot]) / (count + 1)
+        entity = self._slots.owners[member.slot] = self.cache.add(member, chosen)
+        self._waiting.popleft()
         if signs and any(signs):
             entity.identity = entity.identity or Identity()
             entity.identity.add(signs)
@@ -122,17 +130,48 @@ class Linker:
     def _candidates(self, member: Member, span: Span) -> list[CachedEntity]:
         """No bracket format can write two crossing mentions of one entity."""
         barred = {entity for other, entity in self._unclosed if other.end > span.start and other.crosses(span)}
-        return [entity for entity in self.cache.candidates(member) if entity.id not in barred]
+        candidates = self.cache.candidates(member)
+        return [entity for entity in candidates if entity.id not in barred] if barred else candidates
+
+    def _block_for(self, member: Member, candidates: Sequence[CachedEntity]) -> PairBlock:
+        """A block foresees which entities will be recalled. Where it was wrong, a new one is made."""
+        last = [entity.members[0].slot for entity in candidates[-RECALLED_CANDIDATES:]]
+        if self._block is None or not self._block.has(member.slot, last):
+            members = [each.slot for entity in self.cache.entities for each in entity.members]
+            coming = list(islice(self._waiting, block_length(len(members))))
+            recalled = dict.fromkeys(entity for each in coming for entity in self.cache.recallable(each))
+            members += [each.slot for entity in recalled for each in entity.members]
+            slots, features = [each.slot for each in coming], feature_set(self._config.context_features)
+            self._block = PairBlock(features, self._slots.traits, slots, members + slots)
+            if self._config.shortlist:
+                self._block.rank(self._slots.sketches, self._engine.feature_scores())
+        return self._block
+
+    def _shortlist(self, ranked: Sequence[int], candidates: Sequence[CachedEntity]) -> list[CachedEntity]:
+        """The candidates that have the best members."""
+        owners, left, best = self._slots.owners, set(candidates), []
+        for slot in ranked:
+            if (entity := owners[slot]) and entity in left:
+                left.remove(entity)
+                best.append(entity)
+                if len(best) == self._config.shortlist:
+                    break
+        return best
 
     def _choose(
-        self, member: Member, queries: Vectors, candidates: Sequence[CachedEntity], evidence: Sequence[float] | None
+        self,
+        member: Member,
+        queries: Vectors,
+        block: PairBlock,
+        candidates: Sequence[CachedEntity],
+        evidence: Sequence[float] | None,
     ) -> tuple[CachedEntity | None, float]:
         """The entity to join, or None for a new one, and the probability of that choice."""
         if not candidates:
             return None, 1.0
         builder = PairBuilder(self._config)
         builder.add(member.slot, candidates)
-        logits = self._engine.link(queries, self._vectors, builder.build(self._traits)).astype(np.float64)
+        logits = self._engine.link(queries, self._slots.vectors, builder.build(block)).astype(np.float64)
         if evidence:
             logits += evidence
         best = int(logits.argmax())
@@ -142,13 +181,3 @@ class Linker:
         if logits[best] > 0 if self._threshold is None else probability > self._threshold:
             return candidates[best], probability
         return None, float(np.exp(-log_total))
-
-    def _grow(self, like: Vectors) -> None:
-        old = len(self._traits)
-        new = max(256, 2 * old)
-        vectors = self._engine.table(new, like)
-        if old:
-            vectors[:old] = self._vectors
-        self._vectors = vectors
-        self._traits = np.pad(self._traits, ((0, new - old), (0, 0)))
-        self._free.extend(reversed(range(old, new)))

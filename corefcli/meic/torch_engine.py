@@ -60,7 +60,12 @@ class TorchEngine:
         network, types = self.network, self.network.embedder.types
         vectors = network.embedder(network.tensor(states), network.dataset_tensor(dataset), network.tensor(sites))
         queries, memories = network.clusterer.project(vectors)
-        return Embedded(queries, memories, None if types is None else types(vectors).cpu().numpy())
+        layers = types, network.shortlist and network.shortlist.sketch
+        return Embedded(queries, memories, *(None if each is None else each(vectors).cpu().numpy() for each in layers))
+
+    def feature_scores(self) -> np.ndarray:
+        assert self.network.shortlist is not None
+        return self.network.shortlist.feature_scores.detach().cpu().numpy()
 
     def table(self, rows: int, like: Tensor) -> Tensor:
         return like.new_zeros(rows, like.shape[1])

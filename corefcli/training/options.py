@@ -3,7 +3,8 @@
 import re
 from collections.abc import Mapping
 from dataclasses import asdict, replace
-from typing import Any, TypeVar
+from pathlib import Path
+from typing import Any, TypeVar, cast
 
 import msgspec
 
@@ -11,6 +12,8 @@ from corefcli.checkpoint.folder import locate, read_config
 from corefcli.config import (
     ENGLISH,
     FEATURES_VERSION,
+    Classifier,
+    EncoderConfig,
     ModelConfig,
     Recipe,
     System,
@@ -31,6 +34,8 @@ S = TypeVar("S", bound=Any)
 _MAY_CHANGE = ("epochs", "max_steps", "patience")
 _SHAPE = ("system", "layers", "frozen_layers", "lora_rank", "classifier", "prefix_tokens")
 _GENTLER = 0.2  # times the recipe's learning rates, for a model that has already learnt
+_SHORTLIST = 8
+_TEACHING = {"lr": 5e-4, "head_epochs": 0, "average_epochs": 1, "segment_words": 2200}
 # The training settings that only the other system has a use for.
 _FOREIGN = {
     System.MEIC_DT: {"examples", "dev_examples"},
@@ -41,6 +46,7 @@ _FOREIGN = {
         "train_eviction",
         "sampling_exponent",
         "partial_share",
+        "teacher",
     },
 }
 
@@ -51,9 +57,15 @@ def _overridden(settings: S, options: Options) -> S:
 
 
 def _check_apply(options: Options, model: SystemConfig, training: TrainingConfig) -> None:
-    known = {"recipe", "language", "init", *asdict(model), *asdict(model.encoder), *asdict(training)} - _FOREIGN[
-        model.system
-    ]
+    known = {
+        "recipe",
+        "language",
+        "init",
+        "teacher",
+        *asdict(model),
+        *asdict(model.encoder),
+        *asdict(training),
+    } - _FOREIGN[model.system]
     if foreign := options.keys() - known:
         raise CorefError(f"{flag_of(min(foreign))} does not apply to --system {model.system}; leave it out")
 
@@ -62,7 +74,32 @@ def configure(options: Options) -> tuple[SystemConfig, TrainingConfig]:
     if not re.fullmatch(r"[a-z]{2,3}", options.get("language", ENGLISH)):
         raise CorefError(f"--language takes a code such as en or es, not {options['language']!r}")
     if "init" in options:
-        return _continuing(read_config(locate(options["init"]), options.get("name")), options)
+        model, training = _continuing(read_config(locate(options["init"]), options.get("name")), options)
+    else:
+        model, training = _fresh(options)
+    return _taught(model, options) if "teacher" in options else (model, training)
+
+
+def find_teacher(name: str) -> tuple[Path, ModelConfig]:
+    config = read_config(folder := locate(name))
+    if not isinstance(config, ModelConfig) or not (config.neighbours and config.width and config.extractor_width):
+        raise CorefError(f"{name} cannot teach; --teacher takes a MEIC-DT model of the default, small or large recipe")
+    if config.classifier is Classifier.LINEAR:
+        raise CorefError(f"{name} cannot teach; --teacher takes a model with --classifier transformer")
+    return folder, config
+
+
+def _taught(student: SystemConfig, options: Options) -> tuple[SystemConfig, TrainingConfig]:
+    """A student has its own encoder, and otherwise the teacher's shape."""
+    _, teacher = find_teacher(options["teacher"])
+    if options.get("classifier", teacher.classifier) != teacher.classifier:
+        raise CorefError("a student has its teacher's --classifier; leave it out")
+    _, training = recipe_for(student.system, options.get("recipe", Recipe.DEFAULT))
+    model = replace(teacher, encoder=cast(EncoderConfig, student.encoder), shortlist=_SHORTLIST)
+    return _overridden(model, options), _overridden(training, {**_TEACHING, **options})
+
+
+def _fresh(options: Options) -> tuple[SystemConfig, TrainingConfig]:
     model, training = recipe_for(options.get("system", System.MEIC_DT), options.get("recipe", Recipe.DEFAULT))
     _check_apply(options, model, training)
     if "prefix_tokens" in options and options.get("lora_rank"):
@@ -95,6 +132,12 @@ def _continuing(model: SystemConfig, options: Options) -> tuple[SystemConfig, Tr
 
 def fit_to_data(model: SystemConfig, datasets: Mapping[str, Corpus], options: Options) -> SystemConfig:
     recipe = options.get("recipe", Recipe.DEFAULT)
+    known = [each.name for each in model.datasets]
+    if "teacher" in options and (new := sorted(datasets.keys() - known)):
+        raise CorefError(
+            f"the teacher has not learnt a dataset named {new[0]}, but {', '.join(known) or 'none with a name'}; "
+            "give it as NAME=PATH, or adapt the teacher to it first with --init"
+        )
     model = adapt(model, datasets, options.get("language"), longer_spans=recipe != Recipe.PAPER)
     if (
         options.keys() & {"name", "init"}
@@ -114,6 +157,7 @@ def reconfigure(
         "recipe": Recipe.DEFAULT,
         "language": None,
         "init": None,
+        "teacher": None,
         **earlier,
         **asdict(model.encoder),
         **asdict(model),

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from corefcli.config import System
 from corefcli.errors import CorefError
+from corefcli.formats.reading import read_documents
 from corefcli.training.data.corpus import Corpus, digest, load_corpus
 from corefcli.training.data.datasets import load_datasets
 from corefcli.training.data.partial import read_partial
@@ -21,7 +22,14 @@ logger = logging.getLogger(__name__)
 
 
 def plan_run(
-    data: list[Path], dev: list[Path], partial: list[Path], out: Path, options: Options, resuming: bool, encoding: str
+    data: list[Path],
+    dev: list[Path],
+    partial: list[Path],
+    unlabelled: list[Path],
+    out: Path,
+    options: Options,
+    resuming: bool,
+    encoding: str,
 ) -> tuple[list[Corpus], "RunState", "Checkpoint | None"]:
     """PyTorch is imported as late as can be, so that a fault in the data is told at once."""
     checkpoint = None
@@ -47,6 +55,14 @@ def plan_run(
             raise CorefError("--partial does not apply to --system corefgen; leave it out")
         documents = [document for path in partial for document in read_partial(path, encoding)]
         corpora[-1] = replace(corpora[-1], partial=documents)
+    taught = "teacher" in (checkpoint.options if checkpoint else options)
+    if partial and taught:
+        raise CorefError("--partial does not apply with --teacher; give its text as --unlabelled")
+    if unlabelled:
+        if not taught:
+            raise CorefError("--unlabelled needs a model to label it; add --teacher large")
+        texts = [each for path in unlabelled for each in read_documents(path, encoding=encoding, may_be_text=True)]
+        corpora[-1] = replace(corpora[-1], unlabelled=[text.with_entities(()) for text in texts if text.sentences])
 
     from corefcli.training.loop.state import RunState
 

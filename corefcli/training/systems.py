@@ -16,9 +16,11 @@ from corefcli.document import Document
 from corefcli.meic.network.model import Network
 from corefcli.training.data.corpus import Corpus
 from corefcli.training.data.examples import build_examples, build_partial_examples, report_skipped
+from corefcli.training.data.teacher import Teacher
 from corefcli.training.loop.corefgen_trainer import GeneratorTrainer
 from corefcli.training.loop.evaluation import DevSet
 from corefcli.training.loop.meic_trainer import MeicTrainer
+from corefcli.training.loop.student_trainer import StudentTrainer
 from corefcli.training.loop.trainer import Trainer
 
 
@@ -32,10 +34,16 @@ def network_class(model: SystemConfig) -> Callable[[Any], Network | Generator]:
 
 
 def new_trainer(
-    model: SystemConfig, corpora: Sequence[Corpus], training: TrainingConfig, device: torch.device
+    model: SystemConfig,
+    corpora: Sequence[Corpus],
+    training: TrainingConfig,
+    device: torch.device,
+    teacher: Teacher | None = None,
 ) -> Trainer:
     torch.manual_seed(training.seed)
     network = network_class(model)(model).to(device)
+    if teacher and isinstance(network, Network):
+        return _student(network, teacher, corpora, training)
     return _meic(network, corpora, training) if isinstance(network, Network) else _corefgen(network, corpora, training)
 
 
@@ -58,6 +66,15 @@ def _meic(network: Network, corpora: Sequence[Corpus], training: TrainingConfig)
     examples = [build_examples(each.train, splitter, config, training.segment_words, own) for each, own in datasets]
     partial = build_partial_examples(corpora[-1].partial, splitter, config, training.segment_words)
     return MeicTrainer(network, examples, training, [DevSet(corpus.dev, own) for corpus, own in datasets], partial)
+
+
+def _student(network: Network, teacher: Teacher, corpora: Sequence[Corpus], training: TrainingConfig) -> StudentTrainer:
+    config, splitter = network.config, network.encoder.splitter
+    datasets = list(zip(corpora, conventions_of(config, corpora), strict=True))
+    texts = [(corpus.train, own, True) for corpus, own in datasets]
+    texts += [(documents, own, False) for own, documents in teacher.label(corpora[-1].unlabelled).items()]
+    lessons = [each for text in texts for each in teacher.lessons(*text, splitter, config, training.segment_words)]
+    return StudentTrainer(network, teacher, lessons, training, [DevSet(corpus.dev, own) for corpus, own in datasets])
 
 
 def _corefgen(network: Generator, corpora: Sequence[Corpus], training: TrainingConfig) -> GeneratorTrainer:

@@ -4,7 +4,8 @@ import pytest
 import torch
 
 from corefcli.config import EncoderConfig, Loss, ModelConfig
-from corefcli.meic.learning.objective import backpropagate_links, gold_history, link_loss
+from corefcli.meic.learning.links import backpropagate_links, link_loss
+from corefcli.meic.learning.objective import gold_history
 from corefcli.meic.network.clusterer import Clusterer
 from corefcli.meic.network.padded import padded_logits
 from corefcli.meic.text.dialogue import Role

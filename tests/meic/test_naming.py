@@ -28,7 +28,7 @@ def entities(texts, logit, **options):
     """The entity of each mention, from a clusterer that gives every candidate the same logit."""
     engine = SimpleNamespace(
         config=recipe_for(System.MEIC_DT, Recipe.DEFAULT)[0],
-        embed=lambda states, dataset, sites: (states, states, None),
+        embed=lambda states, dataset, sites: (states, states, None, None),
         table=lambda rows, like: np.zeros((rows, 1)),
         link=lambda queries, memories, pairs: np.full(len(pairs.row_mention), logit),
     )

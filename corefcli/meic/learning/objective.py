@@ -7,20 +7,21 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits as binary_loss
 from torch.nn.functional import cross_entropy
 
-from corefcli.config import Classifier, Loss, ModelConfig, TrainEviction, TrainingConfig
+from corefcli.config import Classifier, ModelConfig, TrainEviction, TrainingConfig
 from corefcli.meic.learning.example import Example
 from corefcli.meic.learning.history import BATCH_PAIRS, PairBatch, replay
+from corefcli.meic.learning.links import backpropagate_links, shortlisted
 from corefcli.meic.memory.archive import Archive
 from corefcli.meic.memory.cache import EntityCache
 from corefcli.meic.memory.condense import CONDENSERS
 from corefcli.meic.memory.eviction import IN_TRAINING
 from corefcli.meic.memory.traits import Lexicon, describe
 from corefcli.meic.network.linear import running_means
-from corefcli.meic.network.model import Network
+from corefcli.meic.network.model import Heads, Network
 from corefcli.meic.text.dialogue import Role, arrange
 from corefcli.meic.text.passages import Passage, Word
 from corefcli.meic.text.spans import (
@@ -57,22 +58,20 @@ def backpropagate(
     stage: Stage = nullcontext,
 ) -> tuple[float, EntityCache]:
     """Add the gradient of `weight` times the summed loss to the network's. Gives that loss, and the cache's end."""
-    config, words, dataset = network.config, example.words, network.dataset_tensor(example.dataset)
+    config, words = network.config, example.words
     if config.features >= 2:
-        example = _with_some_hidden(example)
+        example = with_some_hidden(example)
     with stage("encode"):
         states = network.dropout(torch.cat([encode(passage) for passage in example.passages]))
     with stage("extract"):
-        parts = states.split([stretch.stop - stretch.start for stretch in example.stretches()])
-        outputs = (network.extractor(part, dataset) for part in parts)
-        start_logits, end_logits, *zeros = map(torch.cat, zip(*outputs, strict=True))
+        start_logits, end_logits, *zeros = extracted(network, example, states)
         zero_logits = zeros[0] if zeros and not example.has_empty_nodes else None
         losses = [] if example.partial else [weight * mention_loss(start_logits, end_logits, words, example.entities)]
         if zero_logits is not None and not example.partial:
             losses.append(weight * zero_loss(zero_logits, example.entities, config))
         unmarked: list[Site] = []
         if training.false_mentions or example.partial:
-            found = _found_mentions(start_logits, end_logits, zero_logits, example, config)
+            found = found_mentions(start_logits, end_logits, zero_logits, example, config)
             unmarked = [site for site in found if site not in example.entities]
         labels: dict[Site, Hashable] = {**example.entities, **example.quotations}
         # An untrained extractor finds mentions everywhere.
@@ -86,7 +85,7 @@ def backpropagate(
     return sum(loss.item() for loss in losses) + links.loss, links.cache
 
 
-def _with_some_hidden(example: Example) -> Example:
+def with_some_hidden(example: Example) -> Example:
     if torch.rand(()) < _WITHOUT_PARAGRAPHS:
         passages = [
             replace(each, words=[word._replace(paragraph=0) for word in each.words]) for each in example.passages
@@ -95,7 +94,14 @@ def _with_some_hidden(example: Example) -> Example:
     return replace(example, quotations={}) if torch.rand(()) < _WITHOUT_QUOTATIONS else example
 
 
-def _found_mentions(
+def extracted(network: Heads, example: Example, states: Tensor) -> list[Tensor]:
+    """What the extractor gives for all of the example's words, a stretch at a time."""
+    parts = states.split([stretch.stop - stretch.start for stretch in example.stretches()])
+    outputs = (network.extractor(part, network.dataset_tensor(example.dataset)) for part in parts)
+    return list(map(torch.cat, zip(*outputs, strict=True)))
+
+
+def found_mentions(
     start_logits: Tensor, end_logits: Tensor, zero_logits: Tensor | None, example: Example, config: ModelConfig
 ) -> list[Site]:
     starts, ends = (logits.detach().cpu().numpy() for logits in (start_logits, end_logits))
@@ -123,6 +129,7 @@ def learn_links(
     queries, memories = network.clusterer.project(vectors)
     if config.classifier is Classifier.LINEAR and (batches := list(batches)):
         memories = running_means(memories, network.tensor(np.concatenate([batch.owners for batch in batches])))
+    batches = shortlisted(network.shortlist, vectors, batches, weight)
     loss, gradients = backpropagate_links(network.clusterer, (queries, memories), batches, config.loss, weight)
     others = []
     if network.embedder.types is not None and example.types:
@@ -190,33 +197,3 @@ def gold_history(
     )
     members, traits = [member for member, _ in described], np.array([traits for _, traits in described], np.int64)
     return cache, replay(members, traits, [labels[site] for site in steps], cache, config, batch_pairs)
-
-
-def backpropagate_links(
-    clusterer: nn.Module, projections: Sequence[Tensor], batches: Iterable[PairBatch], kind: Loss, weight: float
-) -> tuple[float, list[Tensor]]:
-    """The clusterer's loss, and its gradient with respect to `projections`.
-
-    Each batch's graph is run backward and freed before the next is built, so memory is that of one batch.
-    """
-    leaves = [projection.detach().requires_grad_() for projection in projections]
-    total = 0.0
-    for batch in batches:
-        indices = [torch.from_numpy(array).to(leaves[0].device) for array in batch.pairs]
-        loss = weight * link_loss(clusterer(*leaves, *indices), batch, kind)
-        loss.backward()
-        total += loss.item()
-    return total, [torch.zeros_like(leaf) if leaf.grad is None else leaf.grad for leaf in leaves]
-
-
-def link_loss(logits: Tensor, batch: PairBatch, kind: Loss) -> Tensor:
-    correct = torch.from_numpy(batch.correct).to(logits)
-    if kind is Loss.SIGMOID:
-        return binary_loss(logits, correct, reduction="sum")
-    # Column 0 is "new", with a fixed logit of 0. That keeps the paper's rule: link if the best logit is above 0.
-    _, first_rows, mentions = np.unique(batch.pairs.row_mention, return_index=True, return_inverse=True)
-    columns = np.arange(len(mentions)) - first_rows[mentions] + 1
-    table = logits.new_full((len(first_rows), columns.max() + 1), -torch.inf)
-    table[:, 0] = 0
-    table[mentions, columns] = logits
-    return table.logsumexp(1).sum() - (logits * correct).sum()

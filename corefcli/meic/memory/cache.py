@@ -9,7 +9,7 @@ from corefcli.meic.memory.entity import CachedEntity, Member
 from corefcli.meic.memory.eviction import EvictionPolicy
 from corefcli.meic.memory.naming import count_name
 
-_RECALLED_CANDIDATES = 3
+RECALLED_CANDIDATES = 3
 
 
 class EntityCache:
@@ -43,10 +43,13 @@ class EntityCache:
 
         Archived entities of its name take the places of those that are nearest to eviction.
         """
-        limit = min(_RECALLED_CANDIDATES, (self.max_entities + 1) // 2)
-        recalled = self._archive.look_up(member, limit) if self._archive else []
+        recalled = self.recallable(member)
         hidden = self._displaced_by(len(recalled))
-        return [entity for entity in self.entities if entity not in hidden] + recalled
+        return ([entity for entity in self.entities if entity not in hidden] if hidden else self.entities) + recalled
+
+    def recallable(self, member: Member) -> list[CachedEntity]:
+        limit = min(RECALLED_CANDIDATES, (self.max_entities + 1) // 2)
+        return self._archive.look_up(member, limit) if self._archive else []
 
     def add(self, member: Member, entity: CachedEntity | None) -> CachedEntity:
         """Give the next mention to one of its candidates, or to a new entity."""

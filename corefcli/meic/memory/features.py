@@ -5,6 +5,7 @@ on their exact definition and order.
 """
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,18 +30,19 @@ _PERSON[[Pronoun.SPEAKER, Pronoun.ADDRESSEE, Pronoun.SPEAKERS, NAME]] = 1, 2, 3,
 
 
 class PairFacts(NamedTuple):
-    """Every array has one element for each pair."""
+    """Together, the arrays broadcast to one element for each pair."""
 
     new: Any  # `Traits` of arrays
     old: Any
-    later_members: np.ndarray  # of the entity, after this one
-    entity_size: np.ndarray
-    entity_gender: np.ndarray
+    later_members: Any = None  # of the entity, after this one
+    entity_size: Any = None
+    entity_gender: Any = None
 
 
 class Feature(NamedTuple):
     values: int
     compute: Callable[[PairFacts], np.ndarray]
+    of_entity: bool = False  # whether it depends on the entity, and not on the member's own traits
 
 
 def _bucket(values: np.ndarray) -> np.ndarray:
@@ -123,8 +125,8 @@ GENERAL = {
     "mentions between": Feature(_BUCKETS, lambda p: _bucket(p.new.step - p.old.step - 1)),
     "sentences between": Feature(_BUCKETS, lambda p: _bucket(p.new.sentence - p.old.sentence)),
     "words between": Feature(_BUCKETS + 1, _gap),
-    "later members": Feature(_BUCKETS, lambda p: _bucket(p.later_members)),
-    "entity size": Feature(_BUCKETS, lambda p: _bucket(p.entity_size - 1)),
+    "later members": Feature(_BUCKETS, lambda p: _bucket(p.later_members), True),
+    "entity size": Feature(_BUCKETS, lambda p: _bucket(p.entity_size - 1), True),
     "equal words": Feature(4 * 3, _equal_words),
     "shared names": Feature(2 * 4, _shared_names),
     "quoted, by turns": Feature(4 * _TURNS, lambda p: _TURNS * (2 * p.new.quoted + p.old.quoted) + _turns(p)),
@@ -135,7 +137,7 @@ DIALOGUE = {
     "parts, by turns": Feature(_PARTS**2 * _TURNS, lambda p: _TURNS * _parts(p) + _turns(p)),
 }
 CONTEXT = {  # from version 2 of the features
-    "entity gender": Feature(GENDERS * _KINDS, lambda p: _KINDS * p.entity_gender + p.new.kind),
+    "entity gender": Feature(GENDERS * _KINDS, lambda p: _KINDS * p.entity_gender + p.new.kind, True),
     "parts, by paragraphs": Feature(_PARAGRAPHS * _PARTS**2, lambda p: _PARTS**2 * _paragraphs(p) + _parts(p)),
     "persons, by speaker": Feature(4 * 2 * _PERSONS**2, _persons_by_speaker),
     "names the other's speaker": Feature(4 * _PERSONS**2, _names_speaker),
@@ -152,7 +154,29 @@ GENERAL_VALUES, DIALOGUE_VALUES, CONTEXT_VALUES = map(sum, _GROUPS)
 DISTANCE_AND_SIZE = tuple(map(list(GENERAL).index, ("mentions between", "entity size")))
 
 
-def feature_rows(facts: PairFacts, with_context: bool) -> np.ndarray:
-    """(pairs, features): for each, the row of its group's table."""
-    count = FEATURE_COUNT if with_context else DIALOGUE_END
-    return np.add(np.array([feature.compute(facts) for feature in _FEATURES[:count]]).T, _OFFSETS[:count], order="C")
+class FeatureSet:
+    """The features of one model, in the order of their columns."""
+
+    def __init__(self, with_context: bool) -> None:
+        self.count = FEATURE_COUNT if with_context else DIALOGUE_END
+        features = _FEATURES[: self.count]
+        self.of_entity = [column for column, feature in enumerate(features) if feature.of_entity]
+        self.of_pair = [column for column, feature in enumerate(features) if not feature.of_entity]
+        sizes = [feature.values for feature in features]
+        self.values = sum(sizes)
+        # From a row of its group's table to a row of one table for all the groups.
+        self.shifts = np.cumsum((0, *sizes[:-1])) - _OFFSETS[: self.count]
+
+    def rows(self, facts: PairFacts) -> np.ndarray:
+        """(pairs, features): for each, the row of its group's table."""
+        values = np.array([feature.compute(facts) for feature in _FEATURES[: self.count]])
+        return np.add(values.T, _OFFSETS[: self.count], order="C")
+
+    @staticmethod
+    def column(column: int, facts: PairFacts) -> np.ndarray:
+        return _FEATURES[column].compute(facts) + _OFFSETS[column]
+
+
+@cache
+def feature_set(with_context: bool) -> FeatureSet:
+    return FeatureSet(with_context)

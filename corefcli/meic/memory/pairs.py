@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from corefcli.config import Classifier, ModelConfig
+from corefcli.meic.memory.block import PairBlock
 from corefcli.meic.memory.entity import CachedEntity
-from corefcli.meic.memory.features import PairFacts, feature_rows
+from corefcli.meic.memory.features import PairFacts, feature_set
 from corefcli.meic.memory.traits import Traits
 
 
@@ -15,7 +16,13 @@ class Pairs(NamedTuple):
     row_mention: np.ndarray  # (rows,) the slot of the mention to be placed
     pair_row: np.ndarray  # (pairs,) ascending
     pair_member: np.ndarray  # (pairs,) slots
-    features: np.ndarray  # (pairs, features) from `feature_rows`
+    features: np.ndarray  # (pairs, features) from `FeatureSet.rows`
+
+    def only(self, rows: np.ndarray) -> "Pairs":
+        """`rows` is a mask."""
+        pairs = rows[self.pair_row]
+        pair_row = (np.cumsum(rows) - 1)[self.pair_row[pairs]]
+        return Pairs(self.row_mention[rows], pair_row, self.pair_member[pairs], self.features[pairs])
 
 
 class PairBuilder:
@@ -23,7 +30,7 @@ class PairBuilder:
 
     def __init__(self, config: ModelConfig) -> None:
         self._offered = slice(-1 if config.classifier is Classifier.LINEAR else 0, None)
-        self._with_context = config.context_features
+        self._features = feature_set(config.context_features)
         self._genders: list[int] = []
         self._mentions: list[int] = []
         self._sizes: list[int] = []
@@ -42,14 +49,16 @@ class PairBuilder:
         self._genders += [entity.gender for entity in entities]
         self._members += [member.slot for members in offered for member in members]
 
-    def build(self, traits: np.ndarray) -> Pairs:
-        """`traits` has one row of `Traits` for each slot."""
+    def build(self, traits: np.ndarray | PairBlock) -> Pairs:
+        """`traits` has one row of `Traits` for each slot. For a single mention, it may be a block with its pairs."""
         row_mention, sizes, counts, genders, pair_member = (
             np.array(values, np.int64)
             for values in (self._mentions, self._sizes, self._counts, self._genders, self._members)
         )
-        pair_row = np.repeat(np.arange(len(sizes)), sizes)
-        later_members = np.cumsum(sizes)[pair_row] - np.arange(len(pair_row)) - 1
+        pair_row = np.arange(len(sizes)).repeat(sizes)
+        later_members = sizes.cumsum().repeat(sizes) - np.arange(1, len(pair_row) + 1)
+        facts = PairFacts(None, None, later_members, counts.repeat(sizes), genders.repeat(sizes))
+        if isinstance(traits, PairBlock):
+            return Pairs(row_mention, pair_row, pair_member, traits.rows(self._mentions[0], pair_member, facts))
         new, old = (Traits(*traits.take(slots, 0).T.copy()) for slots in (row_mention[pair_row], pair_member))
-        facts = PairFacts(new, old, later_members, counts[pair_row], genders[pair_row])
-        return Pairs(row_mention, pair_row, pair_member, feature_rows(facts, self._with_context))
+        return Pairs(row_mention, pair_row, pair_member, self._features.rows(facts._replace(new=new, old=old)))

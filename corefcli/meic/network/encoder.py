@@ -1,5 +1,6 @@
 """The text encoder: a pretrained Transformer, cut to its first layers and partly frozen or adapted."""
 
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import Self
 
@@ -8,7 +9,7 @@ from torch import Tensor, nn
 
 from corefcli.config import EncoderConfig
 from corefcli.errors import CorefError
-from corefcli.meic.text.pieces import PieceSplitter
+from corefcli.meic.text.pieces import CASE_STEP, PieceSplitter
 from corefcli.neural.adapters import add_adapters
 from corefcli.neural.devices import mixed_precision
 from corefcli.neural.pretrained import load_pretrained
@@ -16,12 +17,26 @@ from corefcli.neural.pretrained import load_pretrained
 _SPREAD = 0.5  # of each standardized channel
 
 
+class _CasedEmbedding(nn.Module):
+    """Adds to each piece's vector one for the case that `PieceSplitter` has marked."""
+
+    def __init__(self, table: nn.Embedding) -> None:
+        super().__init__()
+        self.table = table
+        self.cases = nn.Embedding.from_pretrained(torch.zeros(3, table.embedding_dim), padding_idx=0)
+
+    def forward(self, pieces: Tensor) -> Tensor:
+        return self.table(pieces % CASE_STEP) + self.cases(pieces // CASE_STEP)
+
+
 class Encoder(nn.Module):
     def __init__(self, config: EncoderConfig) -> None:
         super().__init__()
         pretrained, config = load_pretrained(config)
         self.model = pretrained.model
-        self.splitter = PieceSplitter(pretrained.tokenizer)
+        self.splitter = PieceSplitter(pretrained.tokenizer, config.capitals)
+        if config.capitals:
+            self.model.set_input_embeddings(_CasedEmbedding(self.model.get_input_embeddings()))
         self.width: int = self.model.config.hidden_size
         self.padding: int = getattr(self.model.config, "pad_token_id", None) or 0
 
@@ -55,7 +70,8 @@ class Encoder(nn.Module):
 
     @property
     def _tuned(self) -> nn.Module:
-        return self.layers[self.frozen_layers :] if self.frozen_layers else self.model
+        only_layers = self.frozen_layers or (self.config.frozen_embeddings and self.layers)
+        return self.layers[self.frozen_layers :] if only_layers else self.model
 
     def _choose_trained_weights(self) -> None:
         self.model.requires_grad_(False)
@@ -63,6 +79,8 @@ class Encoder(nn.Module):
             add_adapters(self.model, self._tuned.modules(), self.config.lora_rank)
         else:
             self._tuned.requires_grad_(True)
+        if self.config.capitals and not self.frozen_layers:
+            self.model.get_input_embeddings().cases.requires_grad_(True)
 
     def train(self, mode: bool = True) -> Self:
         """Dropout acts only in the layers that learn. Under adapters it spares attention, where it is slowest."""
@@ -74,15 +92,26 @@ class Encoder(nn.Module):
     def use_bfloat16(self) -> None:
         """Compute in 16 bits on a CPU too. Frozen matrices are rounded once, and not in every pass."""
         self.bfloat16_on_cpu = True
+        if self.model.device.type == "cpu":  # where the fused kernel's backward pass is the slower in 16 bits
+            self.model.set_attn_implementation("eager")
         for module in self.layers.modules():
             if isinstance(module, nn.Linear) and not module.weight.requires_grad:
                 module.to(torch.bfloat16)
 
-    def standardize_by(self, states: Tensor) -> None:
-        """Take the statistics from these word states. A few huge channels would otherwise drown the rest."""
-        spread = states.std(0, correction=0)
-        self.centre.add_(states.mean(0) / self.scale)
-        self.scale.mul_(_SPREAD / spread.clamp(min=max(float(spread.median()) / 4, 1e-3)))
+    def precision(self) -> AbstractContextManager[object]:
+        """Around several passes, it rounds the weights that learn once for all of them."""
+        return mixed_precision(self.model.device, self.bfloat16_on_cpu)
+
+    def standardize_by(self, states: Tensor) -> Tensor:
+        """Take the statistics from these word states, and give them as they now are.
+
+        A few huge channels would otherwise drown the rest.
+        """
+        mean, spread = states.mean(0), states.std(0, correction=0)
+        factor = _SPREAD / spread.clamp(min=max(float(spread.median()) / 4, 1e-3))
+        self.centre.add_(mean / self.scale)
+        self.scale.mul_(factor)
+        return (states - mean) * factor
 
     def forward(self, pieces: Tensor, pooling: Tensor) -> Tensor:
         """One window's (1, pieces) and its (words, pieces) pooling matrix to (words, width)."""
@@ -90,7 +119,7 @@ class Encoder(nn.Module):
 
     def piece_states(self, pieces: Tensor, mask: Tensor | None = None) -> Tensor:
         lower = self.mixed_layers[1:]
-        with mixed_precision(pieces.device, self.bfloat16_on_cpu):
+        with self.precision():
             output = self.model(input_ids=pieces, attention_mask=mask, output_hidden_states=bool(lower))
         states = output.last_hidden_state.float()
         if lower:

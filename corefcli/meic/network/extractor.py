@@ -24,6 +24,11 @@ class DatasetVectors(nn.Module):
         scale, shift = (_VECTOR_SCALE * self.weight.index_select(0, dataset)).chunk(2, 1)  # each (1, width)
         return states * (1 + scale) + shift
 
+    def mean(self) -> tuple[Tensor, Tensor]:
+        """The factor and the shift of each channel, over all datasets."""
+        scale, shift = (_VECTOR_SCALE * self.weight.mean(0)).chunk(2)
+        return 1 + scale, shift
+
 
 class _Neighbours(nn.Module):
     """A convolution over three words. Whether a mention ends at a word depends much on the next one."""

@@ -14,34 +14,43 @@ from corefcli.meic.network.clusterer import Clusterer
 from corefcli.meic.network.encoder import Encoder
 from corefcli.meic.network.extractor import MentionEmbedder, MentionExtractor
 from corefcli.meic.network.linear import LinearClassifier
+from corefcli.meic.network.shortlist import Shortlist
 from corefcli.meic.text.passages import Passage, Window
 from corefcli.neural.trainable import Trainable
 
 
-class Network(Trainable):
+class Heads(Trainable):
+    """The layers above the encoder."""
+
     config: ModelConfig
 
-    def __init__(self, config: ModelConfig, encoder: Encoder | None = None) -> None:
-        super().__init__()
-        self.encoder = encoder or Encoder(config.encoder)
-        self.config = replace(config, encoder=self.encoder.config)
-        width = config.width or self.encoder.width
+    def add_heads(self, config: ModelConfig, inputs: int) -> None:
+        self.config = config
+        width = config.width or inputs
         if width % config.attention_heads or config.pair_width % config.attention_heads:
             raise CorefError(f"the clusterer's {config.attention_heads} heads do not divide its width")
         self.dropout = nn.Dropout(config.dropout)
-        self.extractor = MentionExtractor(config, self.encoder.width, config.extractor_width or self.encoder.width)
-        self.embedder = MentionEmbedder(config, self.encoder.width, width)
+        self.extractor = MentionExtractor(config, inputs, config.extractor_width or inputs)
+        self.embedder = MentionEmbedder(config, inputs, width)
         self.clusterer = (LinearClassifier if config.classifier is Classifier.LINEAR else Clusterer)(config, width)
+        self.shortlist = Shortlist(config, width) if config.shortlist else None
         self.eval()
-
-    def stored_tensors(self) -> dict[str, Tensor]:
-        return {**self.trained_weights(), **dict(self.encoder.named_buffers("encoder", recurse=False))}
 
     def tensor(self, array: np.ndarray) -> Tensor:
         return torch.from_numpy(array).to(self.device)
 
     def dataset_tensor(self, dataset: int) -> Tensor:
         return torch.tensor([dataset], device=self.device)
+
+
+class Network(Heads):
+    def __init__(self, config: ModelConfig, encoder: Encoder | None = None) -> None:
+        super().__init__()
+        self.encoder = encoder or Encoder(config.encoder)
+        self.add_heads(replace(config, encoder=self.encoder.config), self.encoder.width)
+
+    def stored_tensors(self) -> dict[str, Tensor]:
+        return {**self.trained_weights(), **dict(self.encoder.named_buffers("encoder", recurse=False))}
 
     def encode(self, passage: Passage) -> Tensor:
         """(words, encoder width)"""

@@ -13,9 +13,12 @@ _NO_SPACE_BEFORE = frozenset(
 )
 _NO_SPACE_AFTER = frozenset([*"([{$", "-", "--", "—"])
 
+CASE_STEP = 2**24  # added to a piece's id once if its word is capitalised, and twice if it is all in capitals
+
 
 class PieceSplitter:
-    def __init__(self, tokenizer: Tokenizer) -> None:
+    def __init__(self, tokenizer: Tokenizer, marks_capitals: bool = False) -> None:
+        self._marks_capitals = marks_capitals
         tokenizer.no_truncation()
         tokenizer.no_padding()
         tokenizer.encode_special_tokens = True  # "[SEP]" in a text is an ordinary word
@@ -30,7 +33,10 @@ class PieceSplitter:
     def _split(self, text: str) -> tuple[int, ...]:
         # A word of invisible characters may give no piece, yet it needs a state like any other.
         text = text.encode(errors="replace").decode()  # JSON can spell lone surrogates
-        return tuple(self.tokenizer.encode(text, add_special_tokens=False).ids) or self._stand_in
+        pieces = tuple(self.tokenizer.encode(text, add_special_tokens=False).ids) or self._stand_in
+        if self._marks_capitals and (word := text.strip())[:1].isupper():
+            return tuple(piece + CASE_STEP * (1 + (word.isupper() and len(word) > 1)) for piece in pieces)
+        return pieces
 
     def split_sentence(self, words: Sequence[str], quoting: Sequence[Quoting], inside: bool) -> list[tuple[int, ...]]:
         """The pieces of each word. `inside` says whether a quotation was open before the sentence.

@@ -32,6 +32,7 @@ class Corpus:
     dev: list[Document]
     method: str  # how they were told apart, in words
     partial: Sequence[Document] = ()  # more text for training, in which only some mentions are marked
+    unlabelled: Sequence[Document] = ()  # and more that a teacher is to label
 
 
 def digest(corpora: Sequence[Corpus]) -> str:
@@ -39,7 +40,7 @@ def digest(corpora: Sequence[Corpus]) -> str:
     digest = hashlib.sha256()
     for corpus in corpora:
         digest.update(b"%d" % len(corpus.train))
-        for document in (*corpus.train, *corpus.dev, *corpus.partial):
+        for document in (*corpus.train, *corpus.dev, *corpus.partial, *corpus.unlabelled):
             spans = [[[tuple(part) for part in m.parts] for m in entity.mentions] for entity in document.entities]
             digest.update(ascii(([sentence.words for sentence in document.sentences], spans)).encode())
     return digest.hexdigest()[:16]

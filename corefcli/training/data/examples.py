@@ -26,7 +26,19 @@ def build_examples(
     segment_words: int,
     conventions: Conventions | None = None,
 ) -> list[Example]:
-    """One example for each document, or several for a long one. Mentions that cannot be learnt are counted.
+    """One example for each document, or several for a long one."""
+    shown = shown_examples(documents, splitter, config, segment_words, conventions)
+    return [example for _, examples in shown for example in examples]
+
+
+def shown_examples(
+    documents: Sequence[Document],
+    splitter: PieceSplitter,
+    config: ModelConfig,
+    segment_words: int,
+    conventions: Conventions | None = None,
+) -> Iterator[tuple[Document, list[Example]]]:
+    """Each document as it is shown, with the examples that it is cut into. Mentions that cannot be learnt are counted.
 
     If zeros are predicted, a document with empty nodes is shown twice: as it is, and without them. Every second
     dialogue is shown with its speakers' names in the text.
@@ -35,19 +47,18 @@ def build_examples(
     relations = config.zero_relations if own.zeros else ()
     dialogues = [index for index, document in enumerate(documents) if can_be_labelled(document)]
     labelled = set(dialogues[1::2] if config.context_features else ())
-    examples: list[Example] = []
     skipped: Counter[str] = Counter()
     for index, document in enumerate(documents):
-        shown = with_turn_labels(document) if index in labelled else document
-        examples += _examples_of(shown, splitter, config, segment_words, relations, skipped)
+        forms = [(with_turn_labels(document) if index in labelled else document, skipped)]
         if relations and any(sentence.empty_nodes for sentence in document.sentences):
-            examples += _examples_of(
-                remove_empty_nodes(document), splitter, config, segment_words, relations, Counter()
-            )
+            forms.append((remove_empty_nodes(document), Counter()))
+        for shown, counts in forms:
+            examples = _examples_of(shown, splitter, config, segment_words, relations, counts)
+            dataset = config.dataset_index(own.name)
+            yield shown, [replace(each, singletons=own.singletons, dataset=dataset) for each in examples]
     if count := sum(len(m.parts) > 1 for document in documents for e in document.entities for m in e.mentions):
         logger.info("Discontinuous mentions, each learnt by the part with its head: %d.", count)
     report_skipped(skipped)
-    return [replace(each, singletons=own.singletons, dataset=config.dataset_index(own.name)) for each in examples]
 
 
 def build_partial_examples(

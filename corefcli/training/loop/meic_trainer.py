@@ -3,10 +3,12 @@
 import math
 from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import torch
 
+from corefcli.checkpoint.model import start_from
 from corefcli.config import TrainingConfig
 from corefcli.meic.learning.example import Example
 from corefcli.meic.learning.objective import backpropagate, mention_loss
@@ -58,9 +60,10 @@ class MeicTrainer(Trainer[Example]):
             network.encoder.standardize_by(torch.cat([network.encode(example.passages[0]) for example in sample]))
 
     @torch.no_grad()
-    def prepare_datasets(self, known: Sequence[str]) -> None:
+    def start_from(self, folder: Path) -> None:
         """A new dataset starts with the vectors of the known one whose mentions are most like its own."""
         network, config = self.network, self.network.config
+        known = start_from(folder, network)
         tables = [part.datasets.weight for part in (network.extractor, network.embedder) if part.datasets is not None]
         for examples in self._datasets if tables and known else ():
             if config.datasets[own := examples[0].dataset].name not in known:

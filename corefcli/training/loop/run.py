@@ -13,14 +13,16 @@ import torch
 from corefcli import __version__
 from corefcli.checkpoint.files import write_json
 from corefcli.checkpoint.folder import locate
-from corefcli.checkpoint.model import save_network, start_from
+from corefcli.checkpoint.model import save_network
+from corefcli.config import Device
 from corefcli.errors import CorefError
 from corefcli.training.data.corpus import Corpus, digest
+from corefcli.training.data.teacher import Teacher
 from corefcli.training.loop.averaging import WeightAverage
 from corefcli.training.loop.processes import ProcessGroup
 from corefcli.training.loop.state import Checkpoint, DatasetResult, EpochResult, RunState, write_checkpoint
-from corefcli.training.loop.workspace import CHECKPOINT, LOG, clear_folder
-from corefcli.training.options import Options
+from corefcli.training.loop.workspace import CHECKPOINT, LOG, TEACHER_STATES, clear_folder
+from corefcli.training.options import Options, find_teacher
 from corefcli.training.systems import conventions_of, new_trainer
 
 CHECKPOINT_SECONDS = 120
@@ -50,7 +52,10 @@ class Run:
         if not group.agree(state.step) or not group.agree(int(state.corpus_digest[:8], 16)):
             raise CorefError("the processes have different data or checkpoints; give all the same --data and --out")
         self.group = group
-        self.trainer = new_trainer(state.model, corpora, state.training, group.device)
+        teacher = None
+        if "teacher" in options:
+            teacher = Teacher(*find_teacher(options["teacher"]), folder / TEACHER_STATES, Device(group.device.type))
+        self.trainer = new_trainer(state.model, corpora, state.training, group.device, teacher)
         network = self.trainer.network
         self.state = replace(state, model=network.config)
         self.datasets = list(zip(corpora, conventions_of(network.config, corpora), strict=True))
@@ -58,7 +63,7 @@ class Run:
         self._folder, self._options = folder, options
         if checkpoint is None:
             if "init" in options:
-                self.trainer.prepare_datasets(start_from(locate(options["init"]), network))
+                self.trainer.start_from(locate(options["init"]))
             else:
                 self.trainer.prepare()
             group.follow_first(network.stored_tensors().values())

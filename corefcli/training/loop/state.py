@@ -15,7 +15,7 @@ from corefcli.checkpoint.tensors import assign, read_tensors, write_tensors
 from corefcli.config import PretrainedConfig, SystemConfig, TrainingConfig
 from corefcli.errors import CorefError
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 _SUM = "sum:"
 
 

@@ -4,12 +4,14 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import nullcontext
+from pathlib import Path
 from typing import Generic, TypeVar
 
 import numpy as np
 import torch
 from transformers.optimization import Adafactor
 
+from corefcli.checkpoint.model import start_from
 from corefcli.config import Optimizer, TrainingConfig
 from corefcli.errors import CorefError
 from corefcli.meic.memory.cache import EntityCache
@@ -58,8 +60,9 @@ class Trainer(ABC, Generic[E]):
     def prepare(self) -> None:
         """Before the first step of a run that starts from random weights."""
 
-    def prepare_datasets(self, known: Sequence[str]) -> None:
-        """Before the first step of a run that starts from a model, which has learnt the `known` datasets."""
+    def start_from(self, folder: Path) -> None:
+        """Before the first step of a run that starts from a model."""
+        start_from(folder, self.network)
 
     def begin_step(self, step: int) -> None:
         self.network.train()

@@ -7,6 +7,7 @@ from corefcli.errors import CorefError
 
 CHECKPOINT = "checkpoint.safetensors"
 LOG = "training.json"
+TEACHER_STATES = "teacher-states"
 _OURS = (CHECKPOINT, WEIGHTS, CONFIG, LOG)
 
 
