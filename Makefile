@@ -1,10 +1,11 @@
 export PYTHON ?= python3
 LITBANK ?= litbank
+DEVICE ?= cuda
 BIN := .venv/bin
 PINS := .ci/constraints.txt
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile --constraint $(PINS)
 
-.PHONY: demo install test lint check-install comparisons
+.PHONY: demo install test lint check-install check-gpu comparisons
 
 demo: install
 	$(BIN)/corefcli predict fixtures/paragraph.txt
@@ -23,6 +24,9 @@ lint: install
 
 check-install:
 	.ci/check-install
+
+check-gpu: install
+	HF_HUB_OFFLINE=1 $(BIN)/python -m benchmarks.gpu --device $(DEVICE)
 
 comparisons: install
 	$(BIN)/python -m benchmarks.comparisons $(LITBANK) build/comparisons

@@ -1,10 +1,11 @@
 """Feeds one reader with changing input, guided by coverage. Any outcome but a result or a `CorefError` stops it.
 
     pip install atheris
-    python benchmarks/fuzz.py FORMAT [-max_total_time=600]
+    python benchmarks/fuzz.py FORMAT [-max_total_time=600] [FOLDER]
 
 FORMAT is a name that --from takes, `any` to have it recognised, or `cast`. It starts from the files in fixtures/, and
-saves an input that fails as crash-* in the current folder.
+saves an input that fails as crash-* in the current folder. What it finds on the way is kept in FOLDER, from which a
+later run goes on.
 """
 
 import logging

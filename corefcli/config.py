@@ -229,6 +229,7 @@ class GeneratorConfig(SystemConfig):
 
     system: System = System.COREFGEN
     prefix_tokens: int = 100  # learnt where there are no adapters
+    encoder_prefix: bool = True  # whether the encoder has a prefix too, or only the decoder
     window: int = 512  # the most pieces of text in a window, not counting markers
     window_sentences: int = 5
     window_step: int = 2  # how many sentences leave a full window

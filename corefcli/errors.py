@@ -1,6 +1,8 @@
 """The faults that a user can mend. Each is shown as one line, with no traceback."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -27,6 +29,21 @@ class ModelError(CorefError):
 
 class DownloadError(ModelError):
     """An encoder that is neither on this machine nor to be had from the hub."""
+
+
+@contextmanager
+def reporting_memory() -> Iterator[None]:
+    """PyTorch's errors are told by their text, so that it need not be imported."""
+    try:
+        yield
+    except (MemoryError, RuntimeError) as error:
+        if isinstance(error, RuntimeError) and not re.search("out of memory|can't allocate memory", str(error)):
+            raise
+        on_gpu = re.search("CUDA|MPS|HIP", str(error))
+        raise CorefError(
+            f"{'the GPU' if on_gpu else 'this machine'} is out of memory; take a smaller model or fewer --workers, "
+            f"in training lower --segment-words or --window{', or use --device cpu' if on_gpu else ''}"
+        ) from None
 
 
 def first_line(error: BaseException) -> str:

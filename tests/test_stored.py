@@ -14,7 +14,7 @@ from corefcli.formats.registry import INPUT_FORMATS, OUTPUT_FORMATS
 from corefcli.training.loop import state
 
 
-@pytest.fixture(params=["1", "2", "3"])
+@pytest.fixture(params=["1", "2", "3", "4"])
 def stored(request, fixtures, tmp_path, monkeypatch):
     copy = shutil.copytree(fixtures / "stored" / request.param, tmp_path / "stored")
     monkeypatch.chdir(copy)

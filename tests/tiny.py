@@ -28,11 +28,11 @@ def make_tokenizer(words=()):
     return tokenizer
 
 
-def make_encoder(folder, words=(), architecture="bert", seed=0, **settings):
-    tokenizer = transformers.PreTrainedTokenizerFast(
-        tokenizer_object=make_tokenizer(words), unk_token="[UNK]", pad_token="[PAD]", model_max_length=64
-    )
+def make_encoder(folder, words=(), architecture="bert", seed=0, window=64, **settings):
     settings = settings or {**SHAPE, "max_position_embeddings": 64}
+    tokenizer = transformers.PreTrainedTokenizerFast(
+        tokenizer_object=make_tokenizer(words), unk_token="[UNK]", pad_token="[PAD]", model_max_length=window
+    )
     config = transformers.AutoConfig.for_model(architecture, vocab_size=len(tokenizer), pad_token_id=0, **settings)
     torch.manual_seed(seed)
     transformers.AutoModel.from_config(config).save_pretrained(folder)

@@ -54,7 +54,7 @@ def read_cast(path: Path) -> list[Character]:
 
 
 def _about_saving(message: str) -> str:
-    return re.sub(r"; (name the file's encoding|if it is UTF-16).*", '; save the cast as "CSV UTF-8"', message)
+    return re.sub(r"; name the file's encoding.*", '; save the cast as "CSV UTF-8"', message)
 
 
 class Corrections:

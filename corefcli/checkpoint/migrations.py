@@ -32,6 +32,8 @@ def migrate_model(settings: Any, version: int) -> Any:
         settings = {"shortlist": 0, **settings}
         if isinstance(settings.get("encoder"), dict):
             settings["encoder"] = {"frozen_embeddings": False, "capitals": False, **settings["encoder"]}
+    elif version < 4 and isinstance(settings, dict):
+        settings = {"encoder_prefix": False, **settings}
     return settings
 
 

@@ -10,15 +10,13 @@ import typer
 
 from corefcli import __version__
 from corefcli.cli import convert, predict, profile, score, train
-from corefcli.errors import CorefError, harmless
+from corefcli.cli.help import PlainCommand, PlainGroup
+from corefcli.errors import CorefError, harmless, reporting_memory
 from corefcli.files.output import PipeClosed, guard_standard_streams
 
-app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
-app.command()(convert.convert)
-app.command()(train.train)
-app.command()(predict.predict)
-app.command()(score.score)
-app.command()(profile.profile)
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, cls=PlainGroup)
+for _command in (convert.convert, train.train, predict.predict, score.score, profile.profile):
+    app.command(cls=PlainCommand)(_command)
 
 
 def _show_version(wanted: bool) -> None:
@@ -52,7 +50,8 @@ def run(arguments: list[str]) -> int:
     logger.propagate = False
     try:
         try:
-            app(arguments, prog_name="corefcli")
+            with reporting_memory():
+                app(arguments, prog_name="corefcli")
         finally:
             if sys.stdout:  # None if the shell closed it
                 sys.stdout.flush()

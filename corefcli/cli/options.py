@@ -10,16 +10,19 @@ import typer
 from corefcli.files.output import FolderPath
 from corefcli.formats.registry import ANNOTATED_FORMATS, INPUT_FORMATS, OUTPUT_FORMATS
 
+_FILES = "Reading and writing"
 _FROM_HELP = "The input's format. By default it is recognised from content."
 
 
-def _format_option(name: str, choices: Sequence[str], help: str) -> Any:
+def _format_option(name: str, choices: Sequence[str], help: str, panel: str | None = _FILES) -> Any:
     def parse(value: str) -> str:
         if value.lower() not in choices:
             raise typer.BadParameter(f"{value!r} is not one of {', '.join(choices)}.")
         return value.lower()
 
-    return typer.Option(name, parser=parse, metavar="FORMAT", help=f"{help} One of {', '.join(choices)}.")
+    return typer.Option(
+        name, parser=parse, metavar="FORMAT", help=f"{help} One of {', '.join(choices)}.", rich_help_panel=panel
+    )
 
 
 def _output_path(value: str) -> Path:
@@ -47,13 +50,26 @@ ToFormat = Annotated[
         "--to",
         OUTPUT_FORMATS,
         "The output's format. By default OUT's suffix decides, or else the input; plain text gives jsonlines.",
+        None,
     ),
 ]
-Encoding = Annotated[str, typer.Option("--encoding", help="The input's text encoding. Output is always UTF-8.")]
-Strict = Annotated[bool, typer.Option("--strict", help="Refuse, instead of warning, if anything would be lost.")]
+Encoding = Annotated[
+    str,
+    typer.Option(
+        "--encoding", metavar="NAME", help="The input's text encoding. Output is always UTF-8.", rich_help_panel=_FILES
+    ),
+]
+Strict = Annotated[
+    bool,
+    typer.Option("--strict", help="Refuse, instead of warning, if anything would be lost.", rich_help_panel=_FILES),
+]
 Overwrite = Annotated[
     bool,
-    typer.Option("--overwrite", help="Replace OUT even if it is prose, or another file that holds no coreference."),
+    typer.Option(
+        "--overwrite",
+        help="Replace OUT even if it is prose, or another file that holds no coreference.",
+        rich_help_panel=_FILES,
+    ),
 ]
 CastFile = Annotated[
     Path | None,
@@ -64,6 +80,10 @@ CastFile = Annotated[
 TextField = Annotated[
     str | None,
     typer.Option(
-        "--text-field", metavar="NAME", show_default="text", help="The field of each record that is its text."
+        "--text-field",
+        metavar="NAME",
+        show_default="text",
+        help="The field of each record that is its text.",
+        rich_help_panel=_FILES,
     ),
 ]

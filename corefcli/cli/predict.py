@@ -10,6 +10,8 @@ import typer
 
 from corefcli.cast.corrections import obeying
 from corefcli.cli.model_options import (
+    CACHE,
+    MENTIONS,
     TAU1_HELP,
     TAU2_HELP,
     BackendOption,
@@ -42,11 +44,12 @@ from corefcli.config import Conventions, Device, LinkOptions
 from corefcli.document import Link, Sentence, Text
 from corefcli.errors import CorefError
 from corefcli.files.lines import STANDARD_STREAM
+from corefcli.files.pipes import has_more_waiting
 from corefcli.pipeline.conventions import ConventionsOf, conventions_for
 from corefcli.pipeline.files import predict_files
 from corefcli.pipeline.outputs import FileOptions
 from corefcli.pipeline.tasks import Request
-from corefcli.resolving import Progress
+from corefcli.resolving import Progress, ReadAhead
 
 if TYPE_CHECKING:
     from corefcli.pipeline.loading import Setup
@@ -59,17 +62,21 @@ _CORPORA = "Corpora"
 def predict(
     source: InputPath,
     target: OutputPath = None,
+    target_format: ToFormat = None,
     model: Model = None,
-    tau1: Annotated[int | None, typer.Option(help=TAU1_HELP, show_default="the model's: 50")] = None,
-    tau2: Annotated[int | None, typer.Option(help=TAU2_HELP, show_default="the model's: 30")] = None,
-    eviction: EvictionOption = None,
-    condense: CondenseOption = None,
-    recall: Recall = None,
+    source_format: FromFormat = None,
+    encoding: Encoding = "utf-8",
+    strict: Strict = False,
+    overwrite: Overwrite = False,
+    cast: CastFile = None,
+    text_field: TextField = None,
     threshold: Annotated[
         float | None,
         typer.Option(
             help="Make only links with a higher probability than this, from 0 to 1.",
             show_default="likelier than a new entity",
+            metavar="P",
+            rich_help_panel=MENTIONS,
         ),
     ] = None,
     gold_mentions: GoldMentions = False,
@@ -77,20 +84,25 @@ def predict(
     singletons: Annotated[
         bool | None,
         typer.Option(
-            "--singletons/--no-singletons", show_default="the dataset's", help="Write entities of one mention."
+            "--singletons/--no-singletons",
+            show_default="the dataset's",
+            help="Write entities of one mention.",
+            rich_help_panel=MENTIONS,
         ),
     ] = None,
     zeros: Zeros = True,
+    tau1: Annotated[
+        int | None, typer.Option(help=TAU1_HELP, show_default="the model's: 50", rich_help_panel=CACHE)
+    ] = None,
+    tau2: Annotated[
+        int | None, typer.Option(help=TAU2_HELP, show_default="the model's: 30", rich_help_panel=CACHE)
+    ] = None,
+    eviction: EvictionOption = None,
+    condense: CondenseOption = None,
+    recall: Recall = None,
     device: DeviceOption = Device.AUTO,
     backend: BackendOption = None,
     encoder: EncoderFolder = None,
-    source_format: FromFormat = None,
-    target_format: ToFormat = None,
-    encoding: Encoding = "utf-8",
-    strict: Strict = False,
-    overwrite: Overwrite = False,
-    cast: CastFile = None,
-    text_field: TextField = None,
     resume: Annotated[
         bool, typer.Option("--resume", rich_help_panel=_CORPORA, help="Skip the files that are already in OUT.")
     ] = False,
@@ -142,15 +154,15 @@ def predict(
         resume=resume,
         coloured=target is None and sys.stdout is not None and sys.stdout.isatty(),
     )
-    on_disk = source != STANDARD_STREAM and (source.is_file() or source.is_dir())
-    resolve = partial(_resolve, setup, workers, ray, on_disk)
+    read_ahead: ReadAhead = has_more_waiting if source == STANDARD_STREAM else source.is_file() or source.is_dir()
+    resolve = partial(_resolve, setup, workers, ray, read_ahead)
     with obeying(cast) as corrections:
         request = setup.suited(Request(conventions, gold_mentions, corrections=corrections))
         predict_files(source, target, resolve, request, files)
 
 
 def _resolve(
-    setup: "Setup", workers: int, ray: str | None, read_ahead: bool, texts: Iterable[Text]
+    setup: "Setup", workers: int, ray: str | None, read_ahead: ReadAhead, texts: Iterable[Text]
 ) -> Iterator[Iterable[Link]]:
     """Load the model or start the workers, and show their progress."""
     from tqdm import tqdm

@@ -1,6 +1,7 @@
 """The `profile` command."""
 
 import json
+import logging
 import shutil
 import sys
 import tempfile
@@ -77,7 +78,7 @@ def profile(
     from corefcli.cli.profile_tables import print_profiles
     from corefcli.pipeline.loading import Setup
     from corefcli.profiling.plot import check_plot, draw
-    from corefcli.profiling.report import summarise
+    from corefcli.profiling.report import summarise, unreached_limits
     from corefcli.profiling.sweep import Job, sweep_prediction, sweep_training
 
     limits = product(_numbers("--tau1", tau1), _numbers("--tau2", tau2))
@@ -105,6 +106,8 @@ def profile(
         print(json.dumps({**report, "documents": _plain(outcome.documents), "sweep": _plain(settings)}, indent=2))
     else:
         print_profiles(outcome, settings, train)
+    for note in unreached_limits(settings):
+        logging.getLogger(__name__).info("%s", note)
     if plot:
         draw(plot, list(zip(outcome.documents, outcome.samples, strict=True)))
 

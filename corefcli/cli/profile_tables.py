@@ -13,6 +13,7 @@ from corefcli.profiling.sweep import Outcome
 _COUNTS = ("words", "mentions", "entities", "evictions", "condensations", "recalls")
 _MEMORY = {
     "process_mb": "process",
+    "tensor_mb": "tensors",
     "gpu_allocated_mb": "GPU allocated",
     "gpu_reserved_mb": "GPU reserved",
     "gpu_clusterer_mb": "GPU clusterer",

@@ -21,7 +21,9 @@ from corefcli.formats.overwriting import check_replaceable
 from corefcli.formats.reading import files_in, is_folder, read_documents
 from corefcli.formats.recognition import format_for_output
 from corefcli.scoring import Dataset, Match, Scores, Settings, ZeroMatch, tally_documents
+from corefcli.scoring.breakdown import Breakdown
 from corefcli.scoring.checks import Findings
+from corefcli.scoring.comparison import Comparison
 from corefcli.scoring.dataset import OnPair
 from corefcli.scoring.page import ComparisonPage
 from corefcli.scoring.pairing import pair_documents, pair_files
@@ -38,6 +40,9 @@ def score(
     pred: Annotated[Path, typer.Argument(metavar="PRED", readable=False, help="The response, in any of the formats.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, in unrounded percent.")] = False,
     per_document: Annotated[bool, typer.Option("--per-document", help="Add the scores of each document.")] = False,
+    breakdown: Annotated[
+        bool, typer.Option("--breakdown", help="Add scores by kind of mention and by distance to the antecedent.")
+    ] = False,
     html: Annotated[
         Path | None,
         typer.Option(metavar="FILE", readable=False, help="Also write a page that shows PRED's mistakes in the text."),
@@ -109,9 +114,17 @@ def score(
 
     responses = [pred] if compare is None else [pred, compare]
     by_dataset = all(map(is_folder, [gold, *responses]))
-    with _page(html, [gold, *responses]) as on_pair:
+    parts = Breakdown() if breakdown else None
+    with _page(html, [gold, *responses]) as page:
+
+        def on_pair(key: Document, response: Document, pair: Comparison, scores: Scores) -> None:
+            for follower in filter(None, (page, parts and parts.add)):
+                follower(key, response, pair, scores)
+
         settings = Settings(match, singletons, zero_match)
-        run = _Run(settings, from_format, encoding, allow_missing, strict, Findings(), on_pair)
+        run = _Run(
+            settings, from_format, encoding, allow_missing, strict, Findings(), on_pair if page or parts else None
+        )
         datasets, *others = run.folders(gold, responses) if by_dataset else run.whole(gold, responses)
     run.findings.warn()
 
@@ -119,6 +132,7 @@ def score(
     report = Report(
         datasets, f"corefcli:{__version__}|{rules}" + "|average:macro" * by_dataset, by_dataset, per_document
     )
+    report.breakdown = parts.tables() if parts else {}
     if bootstrap or others:
         _add_statistics(report, bootstrap, others[0] if others else None, samples, seed)
     (print_json if as_json else print_tables)(report)

@@ -2,11 +2,11 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from corefcli.errors import harmless
 from corefcli.scoring import Dataset, MetricScore, Scores
-from corefcli.scoring.counts import Tally
+from corefcli.scoring.counts import Counts, Tally
 from corefcli.scoring.settings import Scorer
 
 
@@ -19,6 +19,7 @@ class Report:
     intervals: dict[str, tuple[float, float]] | None = None
     other: Scores | None = None  # of the response given with --compare
     p_values: dict[str, float] | None = None
+    breakdown: dict[str, dict[str, Counts]] = field(default_factory=dict)
 
     @property
     def scores(self) -> Scores:
@@ -52,12 +53,25 @@ def print_json(report: Report) -> None:
         result["intervals"] = report.intervals
     if report.other:
         result["comparison"] = _as_json(report.other) | {"p_values": report.p_values}
+    if report.breakdown:
+        result["breakdown"] = {
+            table: {row: _sizes(counts) | _measures(counts.score()) for row, counts in rows.items()}
+            for table, rows in report.breakdown.items()
+        }
     print(json.dumps(result, indent=2))
 
 
 def _as_json(scores: Scores) -> dict[str, object]:
-    metrics = {name: {"recall": s.recall, "precision": s.precision, "f1": s.f1} for name, s in scores.metrics.items()}
-    return {"conll": scores.conll, "metrics": metrics}
+    return {"conll": scores.conll, "metrics": {name: _measures(score) for name, score in scores.metrics.items()}}
+
+
+def _measures(score: MetricScore) -> dict[str, float]:
+    return {"recall": score.recall, "precision": score.precision, "f1": score.f1}
+
+
+def _sizes(counts: Counts) -> dict[str, float]:
+    _, key, _, response = counts
+    return {"key": key, "response": response}
 
 
 def print_tables(report: Report) -> None:
@@ -82,6 +96,10 @@ def print_tables(report: Report) -> None:
         if pooled := report.pooled:
             rows.append(f1_row("pooled", pooled))
         _print_table(["F1 by dataset", *names], rows)
+    for table, counted in report.breakdown.items():
+        rows = [[row, *map(str, _sizes(own).values()), *_digits(own.score(), False)] for row, own in counted.items()]
+        title = table.replace("_", " ") + " in sentences" * table.endswith("distance")
+        _print_table([title, "key", "response", "recall", "precision", "F1"], rows)
     _print_summary(report, names, truncate)
     print(f"signature: {report.signature}")
 

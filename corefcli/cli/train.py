@@ -21,11 +21,15 @@ from corefcli.config import Classifier, Condense, Device, Eviction, Loss, Optimi
 
 logger = logging.getLogger(__name__)
 
-_NOT_SETTINGS = ("data", "dev", "partial", "unlabelled", "out", "resume", "overwrite", "device", "encoding")
+_NOT_SETTINGS = ("data", "dev", "partial", "unlabelled", "out", "resume", "overwrite", "device", "encoding", "config")
 
 
 def _setting(flag: str, help: str, panel: str = "Overriding the recipe") -> Any:
     return typer.Option(flag, help=help, case_sensitive=False, rich_help_panel=panel)
+
+
+def _learning(flag: str, metavar: str, help: str) -> Any:
+    return typer.Option(flag, metavar=metavar, help=help, readable=False, rich_help_panel="More to learn from")
 
 
 def _meic(flag: str, help: str) -> Any:
@@ -34,6 +38,14 @@ def _meic(flag: str, help: str) -> Any:
 
 def _corefgen(flag: str, help: str) -> Any:
     return _setting(flag, help, "CorefGen only")
+
+
+def _read_config(context: typer.Context, path: Path | None) -> Path | None:
+    if path is not None:
+        from corefcli.cli.train_config import read_config_file
+
+        read_config_file(context, path)
+    return path
 
 
 def train(
@@ -50,16 +62,16 @@ def train(
         list[Path] | None, typer.Option(readable=False, help="Dev documents, if they are not in --data.")
     ] = None,
     partial: Annotated[
-        list[Path] | None, typer.Option(readable=False, help="More text, in which only some mentions are marked.")
+        list[Path] | None, _learning("--partial", "PATH", "More text, in which only some mentions are marked.")
     ] = None,
     init: Annotated[
         str | None, typer.Option(metavar="NAME_OR_DIR", help="Start from this bundled or stored model.")
     ] = None,
     teacher: Annotated[
-        str | None, typer.Option(metavar="NAME_OR_DIR", help="Learn to answer as this larger model does.")
+        str | None, _learning("--teacher", "NAME_OR_DIR", "Learn to answer as this larger model does.")
     ] = None,
     unlabelled: Annotated[
-        list[Path] | None, typer.Option(readable=False, help="More text, which --teacher labels.")
+        list[Path] | None, _learning("--unlabelled", "PATH", "More text, which --teacher labels.")
     ] = None,
     out: Annotated[Path, typer.Option(readable=False, help="The folder for the model.")] = Path("corefcli-model"),
     system: Annotated[
@@ -74,6 +86,16 @@ def train(
     ] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on with the run in --out, if there is one.")] = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Discard the model in --out.")] = False,
+    config: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            readable=False,
+            is_eager=True,
+            callback=_read_config,
+            help="A TOML file of options, such as each run writes. The command line overrides it.",
+        ),
+    ] = None,
     device: DeviceOption = Device.AUTO,
     encoding: Encoding = "utf-8",
     language: Annotated[
@@ -126,7 +148,7 @@ def train(
     loss: Annotated[Loss | None, _meic("--loss", "The clusterer's loss.")] = None,
     segment_words: Annotated[int | None, _meic("--segment-words", "Cut longer documents, to save memory.")] = None,
     bfloat16: Annotated[
-        bool | None, _setting("--bfloat16", "Compute in 16 bits, which is faster on a CPU that has them.")
+        bool | None, _setting("--bfloat16/--no-bfloat16", "Compute in 16 bits, which is faster on a CPU that has them.")
     ] = None,
     prefix_tokens: Annotated[int | None, _corefgen("--prefix-tokens", "The length of the learnt prefix.")] = None,
     window_sentences: Annotated[int | None, _corefgen("--window-sentences", WINDOW_SENTENCES_HELP)] = None,
@@ -141,11 +163,12 @@ def train(
       corefcli train --data litbank/
       corefcli train --data litbank/ --resume
       corefcli train --data my-documents/ --init large --out adapted
+      corefcli train --config corefcli-model/train.toml --seed 1 --out again
       corefcli train --system corefgen --data litbank/ --out generator
     """
     options = {key: value for key, value in context.params.items() if value is not None and key not in _NOT_SETTINGS}
 
-    from corefcli.training.loop.workspace import check_folder
+    from corefcli.training.loop.workspace import OPTIONS, check_folder
     from corefcli.training.planning import plan_run
 
     resuming = check_folder(out, resume, overwrite)
@@ -157,6 +180,7 @@ def train(
         data, dev or [], partial or [], unlabelled or [], out, options, resuming, encoding
     )
 
+    from corefcli.cli.train_config import write_config_file
     from corefcli.cli.train_report import complete, introduce
     from corefcli.neural.devices import choose_device
     from corefcli.training.loop.processes import joining
@@ -164,5 +188,9 @@ def train(
 
     with joining(choose_device(device)) as group:
         run = Run(out, corpora, state, checkpoint.options if checkpoint else options, group, checkpoint)
+        if not group.rank:
+            settled = {name: getattr(state.training, name) for name in ("seed", "accumulation", "epochs", "max_steps")}
+            given = {**context.params, **(checkpoint.options if checkpoint else {}), **options, **settled}
+            write_config_file(context, given, out / OPTIONS)
         introduce(run, resuming)
         complete(run, out)

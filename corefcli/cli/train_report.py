@@ -3,18 +3,22 @@
 import logging
 import shlex
 import sys
+from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
 
 from tqdm import tqdm
 
-from corefcli.training.loop.run import Run
+from corefcli.training.loop.curves import recording
+from corefcli.training.loop.run import Run, StepReport
 
 logger = logging.getLogger(__name__)
 
 
 def complete(run: Run, out: Path) -> None:
     try:
-        _follow(run)
+        with nullcontext(lambda _: None) if run.group.rank else recording(out, run.state.step) as record:
+            _follow(run, record)
     except KeyboardInterrupt:
         logger.info("Interrupted. The same command with --resume goes on from the last checkpoint.")
         raise
@@ -43,11 +47,12 @@ def introduce(run: Run, resuming: bool) -> None:
         logger.info("Resuming after step %d of %d.", state.step, run.trainer.total_steps)
 
 
-def _follow(run: Run) -> None:
+def _follow(run: Run, record: Callable[[StepReport], None]) -> None:
     hidden = bool(run.group.rank) or None
     with tqdm(total=run.trainer.total_steps, initial=run.state.step, unit="step", disable=hidden, leave=False) as bar:
         for progress in run.steps():
-            bar.set_postfix(loss=f"{progress.loss:.3f}", refresh=False)
+            record(progress)
+            bar.set_postfix(loss=f"{progress.mean_loss:.3f}", refresh=False)
             bar.update()
             if result := progress.result:
                 bar.write(

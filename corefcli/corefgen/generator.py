@@ -3,21 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from inspect import signature
-from typing import Any, Self
+from typing import Self
 
 import torch
 from torch import Tensor
 from transformers import DynamicCache, EncoderDecoderCache
 
 from corefcli.config import GeneratorConfig
+from corefcli.corefgen.prefix import encode_after, keys_and_values, new_prefix, takes_prefix
 from corefcli.corefgen.vocabulary import Vocabulary
 from corefcli.errors import ModelError
 from corefcli.neural.adapters import add_adapters
 from corefcli.neural.devices import mixed_precision
 from corefcli.neural.pretrained import load_pretrained
 from corefcli.neural.trainable import Trainable
-
-_PREFIX_WIDTH = 512  # of the MLP through which the prefix is learnt
 
 
 class Generator(Trainable):
@@ -37,23 +36,14 @@ class Generator(Trainable):
         # Its name differs between releases of transformers 5.
         self._cache_argument = "cache" if "cache" in signature(model.decoder.forward).parameters else "past_key_values"
         self.bfloat16_on_cpu = False
-        self.prefix = None if encoder.lora_rank else self._new_prefix()
+        self.prefix = self.encoder_prefix = None
         if encoder.lora_rank:
             add_adapters(model, [*model.encoder.modules(), *model.decoder.modules()], encoder.lora_rank)
+        else:
+            self.prefix = new_prefix(model.config, model.config.num_decoder_layers, config.prefix_tokens)
+            if config.encoder_prefix and takes_prefix(model.encoder):
+                self.encoder_prefix = new_prefix(model.config, model.config.num_layers, config.prefix_tokens)
         self.eval()
-
-    def _new_prefix(self) -> Any:
-        import peft  # slow to import
-
-        shape = self.model.config
-        settings = peft.PrefixTuningConfig(
-            num_virtual_tokens=self.config.prefix_tokens,
-            num_layers=shape.num_decoder_layers,
-            token_dim=shape.num_heads * shape.d_kv,
-            prefix_projection=True,
-            encoder_hidden_size=_PREFIX_WIDTH,
-        )
-        return peft.PrefixEncoder(settings)
 
     def train(self, mode: bool = True) -> Self:
         """The frozen model has no use for dropout."""
@@ -62,15 +52,16 @@ class Generator(Trainable):
     def encode(self, prompt: Sequence[int]) -> Tensor:
         """(1, pieces, width)"""
         with mixed_precision(self.device, self.bfloat16_on_cpu):
+            if self.encoder_prefix:
+                prefix = keys_and_values(self.encoder_prefix, self.model.config)
+                return encode_after(prefix, self.model.encoder, self._row(prompt))
             return self.model.encoder(input_ids=self._row(prompt)).last_hidden_state
 
     def new_cache(self) -> EncoderDecoderCache:
         """The decoder's memory before its first piece: the prefix's keys and values for each layer, if there is one."""
         cache = EncoderDecoderCache(DynamicCache(), DynamicCache())
         if self.prefix:
-            shape, tokens = self.model.config, self.config.prefix_tokens
-            vectors = self.prefix(self._row(range(tokens))).view(1, tokens, -1, 2, shape.num_heads, shape.d_kv)
-            for layer, (keys, values) in enumerate(vectors.permute(2, 3, 0, 4, 1, 5)):
+            for layer, (keys, values) in enumerate(keys_and_values(self.prefix, self.model.config)):
                 cache.self_attention_cache.update(keys, values, layer)
         return cache
 

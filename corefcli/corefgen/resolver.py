@@ -9,7 +9,7 @@ from corefcli.corefgen.markup import ZERO, Annotation, mark
 from corefcli.corefgen.windows import SentenceWindow, cut_lines, slide
 from corefcli.document import Link, Mention, Text
 from corefcli.errors import CorefError
-from corefcli.resolving import UNREPORTED, Progress, Resolver
+from corefcli.resolving import UNREPORTED, Progress, ReadAhead, Resolver
 
 
 class GeneratingResolver(Resolver):
@@ -17,12 +17,12 @@ class GeneratingResolver(Resolver):
     stages = ("encode", "decode", "align")
 
     def __init__(self, generator: Generator, options: LinkOptions | None = None) -> None:
-        self._generator = generator
+        self._generator = self.network = generator
         self.config = self._config = (options or LinkOptions()).applied_to(generator.config)
         self.device = generator.device.type
 
     def resolve(
-        self, texts: Iterable[Text], read_ahead: bool = False, progress: Progress = UNREPORTED
+        self, texts: Iterable[Text], read_ahead: ReadAhead = False, progress: Progress = UNREPORTED
     ) -> Iterator[Iterable[Link]]:
         return (self._links(text, progress) for text in texts)
 

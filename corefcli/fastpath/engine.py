@@ -16,9 +16,11 @@ from corefcli.meic.engine import Embedded, Encoded
 from corefcli.meic.memory.pairs import Pairs
 from corefcli.meic.text.passages import Passage
 from corefcli.meic.text.pieces import PieceSplitter
+from corefcli.resolving import ReadAhead, is_allowed
 
 TOKENIZER = "tokenizer.json"
 FEATURE_SCORES = "shortlist.npy"
+_READ_AHEAD = 8  # passages and ends of documents
 
 
 def usable_cores() -> int:
@@ -62,7 +64,7 @@ class OnnxEngine:
             Graph(folder / f"{name}.onnx") for name in ("extractor", "embedder", "clusterer")
         )
 
-    def encode(self, passages: Iterable[Passage | None], across: bool = False) -> Iterator[Encoded | None]:
+    def encode(self, passages: Iterable[Passage | None], across: ReadAhead = False) -> Iterator[Encoded | None]:
         """The next passages are encoded while this one is clustered, which keeps every core busy."""
         pending: deque[Future[Encoded] | None] = deque()
 
@@ -74,7 +76,7 @@ class OnnxEngine:
         with ThreadPoolExecutor(self._workers) as pool:
             for passage in passages:
                 pending.append(None if passage is None else pool.submit(self._encode, passage))
-                yield from finish(0 if passage is None and not across else 2 * self._workers)
+                yield from finish(0 if passage is None and not is_allowed(across) else _READ_AHEAD)
             yield from finish(0)
 
     def _encode(self, passage: Passage) -> Encoded:

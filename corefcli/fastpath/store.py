@@ -17,10 +17,12 @@ import platformdirs
 from corefcli import __version__
 from corefcli.config import ModelConfig
 
-EXPORT_VERSION = 4  # raise it with any change to the exported graphs
+EXPORT_VERSION = 5  # raise it with any change to the exported graphs
 KEPT_EXPORTS = 6
 _MANIFEST = "manifest.json"
-_ABANDONED_SECONDS = 24 * 3600
+_REFUSAL = "refusal.json"
+_EXPORTERS = ("torch", "transformers", "onnx", "onnxscript")
+_ABANDONED_SECONDS = _REFUSED_SECONDS = 24 * 3600
 
 
 def entry_for(weights: Path, config: ModelConfig) -> Path:
@@ -41,13 +43,29 @@ def is_whole(entry: Path) -> bool:
     """Whether the entry has all its files, as they were written. Marks it as just used."""
     try:
         stamps = json.loads((entry / _MANIFEST).read_bytes())
-        if stamps != _stamps(entry):
+        if stamps != _stamps(entry) or (_REFUSAL in stamps and _has_lapsed(entry / _REFUSAL)):
             return False
     except (OSError, ValueError):
         return False
     with suppress(OSError):  # a read-only cache still serves
         os.utime(entry)
     return True
+
+
+def refuse(draft: Path, cause: str) -> None:
+    """Note that a model will not export, so that not every run tries. That holds for a day, or until an upgrade."""
+    for file in draft.iterdir():
+        file.unlink()
+    (draft / _REFUSAL).write_text(json.dumps({"cause": cause, "versions": list(map(version, _EXPORTERS))}))
+
+
+def refusal_in(entry: Path) -> str | None:
+    return json.loads((entry / _REFUSAL).read_bytes())["cause"] if (entry / _REFUSAL).exists() else None
+
+
+def _has_lapsed(refusal: Path) -> bool:
+    upgraded = json.loads(refusal.read_bytes())["versions"] != list(map(version, _EXPORTERS))
+    return upgraded or time.time() - refusal.stat().st_mtime > _REFUSED_SECONDS
 
 
 def _stamps(folder: Path) -> dict[str, list[int]]:

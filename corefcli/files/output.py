@@ -67,9 +67,11 @@ def guard_standard_streams() -> None:
     """Have a fault in `print` raised as a write to any output is, and keep messages out of the data."""
     if sys.stderr is None:
         sys.stderr = Path(os.devnull).open("w")  # noqa: SIM115
+    elif isinstance(sys.stderr, io.TextIOWrapper):
+        sys.stderr.reconfigure(encoding="utf-8", errors="backslashreplace")
     if sys.stdout is not None:
         stream = io.BufferedWriter(_StandardOutput(sys.stdout.fileno(), "w", closefd=False))
-        sys.stdout = io.TextIOWrapper(stream, sys.stdout.encoding, "replace", line_buffering=stream.isatty())
+        sys.stdout = io.TextIOWrapper(stream, "utf-8", "replace", line_buffering=stream.isatty())
 
 
 class _StandardOutput(io.FileIO):

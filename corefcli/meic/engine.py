@@ -9,8 +9,9 @@ from corefcli.config import ModelConfig
 from corefcli.meic.memory.pairs import Pairs
 from corefcli.meic.text.passages import Passage
 from corefcli.meic.text.pieces import PieceSplitter
+from corefcli.resolving import ReadAhead
 
-# Vectors that stay with the engine, on its device. The resolver only takes and assigns rows of them.
+# Vectors that stay with the engine. The resolver only takes and assigns rows of them.
 Vectors = Any
 
 
@@ -32,7 +33,7 @@ class Engine(Protocol):
     config: ModelConfig
     splitter: PieceSplitter
 
-    def encode(self, passages: Iterable[Passage | None], across: bool = False) -> Iterator[Encoded | None]:
+    def encode(self, passages: Iterable[Passage | None], across: ReadAhead = False) -> Iterator[Encoded | None]:
         """Each passage with its states, in order. None ends a document, and is passed on.
 
         It may read ahead, but beyond a document's end only if `across`.

@@ -13,7 +13,7 @@ from corefcli.meic.engine import Encoded, Engine
 from corefcli.meic.linker import Linker
 from corefcli.meic.text.passages import Passage, Word, cut_passages
 from corefcli.meic.text.spans import Site, choose_spans, choose_zeros, reading_order, threshold_for
-from corefcli.resolving import UNREPORTED, Progress, Resolver, Stage
+from corefcli.resolving import UNREPORTED, Progress, ReadAhead, Resolver, Stage
 
 T = TypeVar("T")
 
@@ -25,9 +25,10 @@ class MeicResolver(Resolver):
         self.engine = engine
         self.options = options or LinkOptions()
         self.config, self.backend, self.device = engine.config, engine.backend, engine.device
+        self.network = getattr(engine, "network", None)
 
     def resolve(
-        self, texts: Iterable[Text], read_ahead: bool = False, progress: Progress = UNREPORTED
+        self, texts: Iterable[Text], read_ahead: ReadAhead = False, progress: Progress = UNREPORTED
     ) -> Iterator["Resolution"]:
         begun: deque[Text] = deque()
 

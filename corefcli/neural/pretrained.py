@@ -1,7 +1,7 @@
 """Loading a Hugging Face model and its tokenizer, from the hub's cache, the hub or a folder."""
 
 import hashlib
-import logging
+import os
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,14 +9,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+import huggingface_hub.utils
 import torch
 import transformers
 from tokenizers import Tokenizer
 
 from corefcli.config import PretrainedConfig
-from corefcli.errors import DownloadError, ModelError, first_line
+from corefcli.errors import ModelError, first_line
+from corefcli.neural.hub import download_error, download_weights
 
-logger = logging.getLogger(__name__)
+# Or an encoder that has only pytorch_model.bin is fetched twice, and each load contacts a service that converts it.
+os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
 
 P = TypeVar("P", bound=PretrainedConfig)
 
@@ -59,10 +62,7 @@ def _find(name: str, revision: str | None, generative: bool) -> Pretrained:
         except ModelError:
             raise
         except Exception as error:
-            raise DownloadError(
-                f"cannot get the encoder {name} ({first_line(error)}); check the name and the network, or run "
-                f"`hf download {name} --local-dir DIR` on another machine and pass --encoder DIR"
-            ) from error
+            raise download_error(name, revision, error) from error
 
 
 @contextmanager
@@ -72,6 +72,8 @@ def _quiet_reports() -> Iterator[None]:
     verbosity, bars = reports.get_verbosity(), reports.is_progress_bar_enabled()
     reports.set_verbosity_error()
     reports.disable_progress_bar()
+    if bars:  # those of downloads, which that has turned off too
+        huggingface_hub.utils.enable_progress_bars()
     try:
         yield
     finally:
@@ -85,8 +87,9 @@ def _load(name: str, revision: str | None, generative: bool, local: bool) -> Pre
     config_file = transformers.utils.cached_file(name, "config.json", revision=revision, local_files_only=local)
     if generative and not transformers.AutoConfig.from_pretrained(name, **where).is_encoder_decoder:
         raise ModelError(f"{name} has no decoder; CorefGen needs a sequence-to-sequence model such as google/mt5-base")
-    if not local:  # only now that the hub has answered
-        logger.info("Downloading the encoder %s, which happens once.", name)
+    commit = None if Path(name).is_dir() else Path(str(config_file)).parent.name
+    if commit and not local:
+        download_weights(name, commit)
     kind: Any = transformers.AutoModelForSeq2SeqLM if generative else transformers.AutoModel
     model, report = kind.from_pretrained(name, dtype=torch.float32, output_loading_info=True, **where)
     tokenizer = transformers.AutoTokenizer.from_pretrained(name, **where)
@@ -104,7 +107,6 @@ def _load(name: str, revision: str | None, generative: bool, local: bool) -> Pre
         model.pooler = None
 
     max_pieces = min(tokenizer.model_max_length, _positions(model))
-    commit = None if Path(name).is_dir() else Path(str(config_file)).parent.name
     embeddings = model.get_input_embeddings().weight.detach()[:1024]
     fingerprint = hashlib.sha256(embeddings.numpy().tobytes()).hexdigest()[:16] + "-" + _checksum(model)
     return Pretrained(model, tokenizer.backend_tokenizer, max_pieces, commit, fingerprint)

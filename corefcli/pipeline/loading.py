@@ -2,7 +2,6 @@
 
 import ctypes
 import logging
-import platform
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,7 +12,7 @@ from typing import TYPE_CHECKING, Self, TypeVar
 from corefcli.checkpoint.bundled import BASE, BUNDLED, default_for
 from corefcli.checkpoint.folder import WEIGHTS, locate, read_config
 from corefcli.config import Backend, C, Device, GeneratorConfig, LinkOptions, ModelConfig, SystemConfig
-from corefcli.errors import CorefError, DownloadError, first_line
+from corefcli.errors import CorefError, DownloadError, first_line, reporting_memory
 from corefcli.fastpath import store
 from corefcli.meic.engine import Engine
 from corefcli.meic.resolver import MeicResolver
@@ -26,8 +25,6 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
-
-_REFUSAL = "refusal.txt"  # stands in the cache for a model that will not export, so that it is tried only once
 
 
 @dataclass(frozen=True)
@@ -104,6 +101,8 @@ def load_engine(
         if engine := _onnx_engine(folder, config):
             return engine
         device = Device.CPU
+    if device is Device.AUTO and not _may_have_gpu():
+        device = Device.CPU
 
     from corefcli.meic.network.model import Network
     from corefcli.meic.torch_engine import TorchEngine
@@ -123,7 +122,7 @@ def _for_prediction(kind: Callable[[C], "N"], folder: Path, config: C, device: D
 
 
 def _on_cpu(device: Device) -> bool:
-    """PyTorch takes seconds to import, so it is asked only where the machine may have a GPU."""
+    """For MEIC-DT. PyTorch takes seconds to import, so it is asked only where the machine may have a GPU."""
     if device is not Device.AUTO or not _may_have_gpu():
         return device in (Device.AUTO, Device.CPU)
     from corefcli.neural.devices import choose_device
@@ -132,8 +131,7 @@ def _on_cpu(device: Device) -> bool:
 
 
 def _may_have_gpu() -> bool:
-    if platform.system() == "Darwin":
-        return platform.machine() == "arm64"
+    """Apple's does not count: it keeps a graph for each shape of tensor, so its memory would grow with the text."""
     for driver in ("libcuda.so.1", "nvcuda.dll"):
         with suppress(OSError):
             return ctypes.CDLL(driver).cuInit(0) == 0
@@ -153,9 +151,9 @@ def _onnx_engine(folder: Path, config: ModelConfig) -> Engine | None:
             with store.exporting(entry):
                 if not store.is_whole(entry):
                     _export(folder, config, entry)
-        if not (entry / _REFUSAL).exists():
+        if (refusal := store.refusal_in(entry)) is None:
             return OnnxEngine(entry, config)
-        reason = f"this model does not export to ONNX ({(entry / _REFUSAL).read_text(encoding='utf-8')})"
+        reason = f"this model does not export to ONNX ({refusal})"
     except CorefError:
         raise
     except OSError as error:
@@ -175,10 +173,9 @@ def _export(folder: Path, config: ModelConfig, entry: Path) -> None:
     with store.filling(entry) as draft:
         logger.info("Preparing the model for this CPU, which happens once and takes a minute or two.")
         try:
-            export_network(network, draft)
-        except (OSError, MemoryError):
+            with reporting_memory():
+                export_network(network, draft)
+        except (OSError, CorefError):
             raise
         except Exception as error:  # an exporter can fail in any way
-            for file in draft.iterdir():
-                file.unlink()
-            (draft / _REFUSAL).write_text(first_line(error), encoding="utf-8")
+            store.refuse(draft, first_line(error))

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from types import SimpleNamespace
 from typing import Any, Self
 
 import psutil
@@ -15,16 +16,17 @@ _SAMPLE_SECONDS = 0.005
 
 @dataclass(frozen=True)
 class Memory:
-    """Peaks, in MB. The GPU's are None except under CUDA."""
+    """Peaks, in MB. The GPU's are None on a CPU."""
 
     process_mb: float
     gpu_allocated_mb: float | None = None
     gpu_reserved_mb: float | None = None
     gpu_clusterer_mb: float | None = None
+    tensor_mb: float | None = None  # None unless they were counted
 
 
 class Meter:
-    """Use it as a context around the work, and `stage` around its parts. `cuda` is `torch.cuda`, or None."""
+    """Use it as a context around the work, and `stage` around its parts. `cuda` comes from `allocator_of`."""
 
     def __init__(self, stages: Iterable[str], cuda: Any = None) -> None:
         self.seconds = dict.fromkeys(stages, 0.0)
@@ -94,13 +96,25 @@ class Meter:
         if stage == "cluster":  # its share is what it keeps between turns, and the most that one turn adds
             self._clusterer = max(self._clusterer, self._clusterer_held + peak - self._at_lap)
             self._clusterer_held += current - self._at_lap
+        elif stage == "backward":  # which frees all that it has kept
+            self._clusterer_held = 0
         self._at_lap = current
         cuda.reset_peak_memory_stats()
 
 
-def cuda_for(device: str) -> Any:
-    if device != "cuda":
+def allocator_of(device: str) -> Any:
+    """`torch.cuda`, or what stands in for it, or None on a CPU."""
+    if device == "cpu":
         return None
     import torch
 
-    return torch.cuda
+    if device == "cuda":
+        return torch.cuda
+    return SimpleNamespace(  # MPS records no peaks, so its figures are those between stages
+        empty_cache=torch.mps.empty_cache,
+        synchronize=torch.mps.synchronize,
+        memory_allocated=torch.mps.current_allocated_memory,
+        max_memory_allocated=torch.mps.current_allocated_memory,
+        max_memory_reserved=torch.mps.driver_allocated_memory,
+        reset_peak_memory_stats=lambda: None,
+    )

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 
 from corefcli.chunks import Chunk
 from corefcli.document import Link, Text
@@ -10,15 +11,30 @@ from corefcli.meic.resolver import Resolution
 from corefcli.pipeline.spooling import SpooledDocument
 from corefcli.pipeline.stages import resolve_documents
 from corefcli.pipeline.tasks import Request
-from corefcli.profiling.meter import MEGABYTE, Meter, cuda_for
+from corefcli.profiling.meter import MEGABYTE, Meter, allocator_of
 from corefcli.profiling.report import DocumentProfile, Sample, cache_work
 from corefcli.resolving import Progress, Resolver
 
 
 def profile_prediction(
-    resolver: Resolver, name: str, document: SpooledDocument, request: Request, advance: Callable[[int], object]
+    resolver: Resolver,
+    name: str,
+    document: SpooledDocument,
+    request: Request,
+    advance: Callable[[int], object],
+    counts_tensors: bool = False,
 ) -> tuple[DocumentProfile, list[Sample]]:
-    """Mentions and entities are counted as `predict` would write them. There is a sample for each passage."""
+    """Mentions and entities are counted as `predict` would write them. There is a sample for each passage.
+
+    Tensors are counted in a pass of their own, which also warms the device up for the timed one.
+    """
+    tensor_mb = None
+    if counts_tensors:
+        from corefcli.profiling.tensors import TensorCounter
+
+        with TensorCounter(resolver.network) as counter:
+            deque(resolve_documents([document], resolver.resolve, request), maxlen=0)
+        tensor_mb = counter.peak_mb
     samples: list[Sample] = []
     caches: list[EntityCache] = []
 
@@ -34,7 +50,7 @@ def profile_prediction(
                 caches.append(links.linker.cache)
             yield links
 
-    with Meter(resolver.stages, cuda_for(resolver.device)) as meter:
+    with Meter(resolver.stages, allocator_of(resolver.device)) as meter:
         (last,) = deque[Chunk](resolve_documents([document], resolve, request), maxlen=1)
     written = [row.mentions for row in last.table().values()]
     profile = DocumentProfile(
@@ -43,7 +59,7 @@ def profile_prediction(
         mentions=sum(written),
         entities=len(written),
         seconds=meter.seconds,
-        memory=meter.memory,
+        memory=replace(meter.memory, tensor_mb=tensor_mb),
         **cache_work(caches),
     )
     return profile, samples

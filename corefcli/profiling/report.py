@@ -1,6 +1,6 @@
 """What a profile holds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -72,3 +72,13 @@ def summarise(profiles: Sequence[DocumentProfile]) -> list[Setting]:
         )
         for limits, group in groups.items()
     ]
+
+
+def unreached_limits(settings: Sequence[Setting]) -> Iterator[str]:
+    """Why a sweep is flat from some value on."""
+    busy = [each.tau1 for each in settings if each.evictions]
+    if idle := [each.tau1 for each in settings if each.tau1 and each.tau1 not in busy]:
+        yield f"The text never outgrew τ1 = {min(idle)} entities, so a higher --tau1 costs no more."
+    busy = [each.tau2 for each in settings if each.condensations]
+    if idle := [each.tau2 for each in settings if each.tau2 and each.tau2 not in busy]:
+        yield f"No entity outgrew τ2 = {min(idle)} mentions, so a higher --tau2 costs no more."

@@ -48,7 +48,8 @@ def sweep_prediction(job: Job, request: Request) -> Outcome:
         items = (item for file in files for item in read_spooled(file, given, request))
         for document in (item for item in items if isinstance(item, SpooledDocument)):
             resolver, name = load()(options), namer.named(document.first).key
-            profile, samples = profile_prediction(resolver, name, document, request, job.advance)
+            counts = job.setup.backend is Backend.TORCH or resolver.device != "cpu"
+            profile, samples = profile_prediction(resolver, name, document, request, job.advance, counts)
             outcome.backend, outcome.device = resolver.backend, resolver.device
             outcome.documents.append(profile)
             outcome.samples.append(samples)

@@ -13,9 +13,9 @@ from typing import Any
 
 from corefcli import __version__
 from corefcli.checkpoint.folder import WEIGHTS
-from corefcli.config import Device
+from corefcli.config import Backend, Device
 from corefcli.document import Link, Text
-from corefcli.errors import CorefError, ModelError, first_line
+from corefcli.errors import CorefError, ModelError, first_line, reporting_memory
 from corefcli.pipeline.loading import Setup
 from corefcli.resolving import Resolver
 from corefcli.workers.ordering import Pool, links_of
@@ -28,7 +28,7 @@ _loaded: dict[Setup, Resolver] = {}  # in a worker, which Ray keeps from task to
 
 @contextmanager
 def cluster_pool(setup: Setup, address: str) -> Iterator[Pool]:
-    """A document is a task, which takes one CPU, and under `--device cuda` one GPU."""
+    """A document is a task, which takes one CPU, and one GPU if the device is CUDA."""
     try:
         import ray
     except ImportError:
@@ -46,6 +46,10 @@ def cluster_pool(setup: Setup, address: str) -> Iterator[Pool]:
             f"cannot join the Ray cluster at {address} ({first_line(error)}); "
             "check the address that `ray start` printed, and that this machine has the cluster's token"
         ) from None
+    # Chosen here for all: a worker that reserved no GPU would still see one, and each might fall back on another model.
+    has_gpus = bool(ray.cluster_resources().get("GPU")) and setup.backend is not Backend.ONNX
+    automatic = Device.CUDA if has_gpus else Device.CPU
+    setup = replace(setup, device=automatic if setup.device is Device.AUTO else setup.device, unchosen=False)
     resource = "GPU" if setup.device is Device.CUDA else "CPU"
     needs: Any = {"num_cpus": 1, "num_gpus": int(resource == "GPU"), "max_retries": _RETRIES, "max_calls": 0}
 
@@ -72,8 +76,9 @@ def _resolve(version: str, setup: Setup, weights: list[Any], text: Text) -> list
 
     if version != __version__:
         raise CorefError(f"a machine has corefcli {__version__}; install {version} there")
-    if setup not in _loaded:
-        with TemporaryDirectory() as folder:
-            Path(folder, WEIGHTS).write_bytes(ray.get(weights[0]))
-            _loaded[setup] = replace(setup, folder=Path(folder)).load()
-    return links_of(_loaded[setup], text)
+    with reporting_memory():
+        if setup not in _loaded:
+            with TemporaryDirectory() as folder:
+                Path(folder, WEIGHTS).write_bytes(ray.get(weights[0]))
+                _loaded[setup] = replace(setup, folder=Path(folder)).load()
+        return links_of(_loaded[setup], text)

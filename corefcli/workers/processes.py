@@ -18,7 +18,7 @@ from typing import NamedTuple
 from tqdm import tqdm
 
 from corefcli.document import Link, Text
-from corefcli.errors import CorefError
+from corefcli.errors import CorefError, reporting_memory
 from corefcli.fastpath.engine import usable_cores
 from corefcli.pipeline.loading import Setup
 from corefcli.workers.ordering import Pool, links_of
@@ -88,7 +88,8 @@ def _serve(pipe: Connection, setup: Setup, number: int, cores: int) -> None:
         while True:
             text = pipe.recv()
             try:
-                resolver = resolver or setup.load(gpu=number)
-                pipe.send(links_of(resolver, text))
+                with reporting_memory():
+                    resolver = resolver or setup.load(gpu=number)
+                    pipe.send(links_of(resolver, text))
             except CorefError as error:
                 pipe.send(CorefError(str(error)))

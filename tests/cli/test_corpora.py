@@ -128,6 +128,16 @@ def test_a_killed_worker_ends_the_run_with_one_line(many, model, tmp_path):
     assert not any(worker.is_running() for worker in workers)
 
 
+def test_sigterm_ends_the_workers_and_leaves_only_whole_files(many, model, tmp_path):
+    run = start("predict", many, tmp_path / "out", "--model", model, "--workers", 2)
+    wait_for((tmp_path / "out/00.conll").exists)
+    workers = [child for child in run.children() if "spawn_main" in " ".join(child.cmdline())]
+    run.terminate()
+    assert "Traceback" not in run.communicate()[1] and run.returncode == 130
+    assert workers and not any(worker.is_running() for worker in workers)
+    assert {file.name for file in (tmp_path / "out").iterdir()} < {file.name for file in many.iterdir()}
+
+
 def test_a_cluster_that_does_not_answer_is_reported(cli, stories, model):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))

@@ -21,6 +21,7 @@ def test_counts_times_and_memory_for_each_document(profile, stories, mode):
         assert 0 < min(entry["seconds"].values()) <= sum(entry["seconds"].values()) <= total
         assert ("backward" in entry["seconds"]) == bool(mode)
         assert entry["memory"].pop("process_mb") > 10
+        assert 0 < entry["memory"].pop("tensor_mb") < 50
         assert entry["memory"] == dict.fromkeys(["gpu_allocated_mb", "gpu_reserved_mb", "gpu_clusterer_mb"])
 
 
@@ -50,3 +51,8 @@ def test_refusals(profile, stories, options, cause):
     result = profile(stories, *options)
     assert result.status == 1
     assert cause in result.err
+
+
+def test_a_limit_that_was_never_reached_is_named(profile, stories):
+    notes = profile(stories, "--tau1", "2,40,50", "--tau2", 2).err
+    assert "τ1 = 40 " in notes and "τ2" not in notes

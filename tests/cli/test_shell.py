@@ -1,7 +1,9 @@
 """What people do to a command in a shell."""
 
+import json
 import os
 import pickle
+import select
 import signal
 import subprocess
 import sys
@@ -11,6 +13,7 @@ import pytest
 
 import corefcli
 from corefcli.config import EncoderConfig, ModelConfig
+from corefcli.files.pipes import has_more_waiting
 from corefcli.pipeline.conventions import conventions_for
 from tests.formats.support import annotate, conll, fake_resolve
 
@@ -95,3 +98,25 @@ def test_what_a_changed_document_holds_is_written(stories, tmp_path, suffix):
 def test_an_english_model_warns_of_another_language(saved, tmp_path, caplog, text, warned):
     annotate(saved(text), tmp_path / "out", fake_resolve, conventions_for(ModelConfig(EncoderConfig("unused"))))
     assert ("does not seem to be English" in caplog.text) is warned
+
+
+@pytest.mark.parametrize(
+    ("written", "closed", "waiting"), [(0, False, False), (2, False, False), (99, False, True), (0, True, True)]
+)
+def test_a_pipe_is_read_ahead_only_if_that_cannot_wait(monkeypatch, written, closed, waiting):
+    reader, writer = os.pipe()
+    with os.fdopen(reader) as source, os.fdopen(writer, "wb", 0) as sink:
+        monkeypatch.setattr(sys, "stdin", source)
+        sink.write(b"\n" * written)
+        if closed:
+            sink.close()
+        assert has_more_waiting() == waiting
+
+
+def test_a_program_gets_each_answer_before_it_writes_the_next_record(model):
+    line = [*PROGRAM, "predict", "-", "--from", "records", "--model", model, "--device", "cpu"]
+    with subprocess.Popen(line, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+        for number in range(3):
+            print(json.dumps({"id": number, "text": "Tom wrote a letter."}), file=process.stdin, flush=True)
+            assert select.select([process.stdout], [], [], 300)[0]
+            assert json.loads(process.stdout.readline())["id"] == number

@@ -7,6 +7,7 @@ from corefcli.cli.app import run
 from corefcli.config import GeneratorConfig, PretrainedConfig
 from corefcli.corefgen import decoding
 from corefcli.corefgen.generator import Generator
+from corefcli.corefgen.prefix import encode_after
 from corefcli.formats.reading import read_documents
 from tests.tiny import clusters, make_generator
 
@@ -77,10 +78,15 @@ def test_the_logits_are_the_models_own_and_the_prefix_changes_them(tmp_path, arc
     def logits():
         return generator.logits(generator.decode(generator.encode(prompt), generator.new_cache(), pieces))
 
-    assert {name.split(".")[0] for name in generator.trained_weights()} == {"prefix"}
+    assert {name.split(".")[0] for name in generator.trained_weights()} == {"prefix", "encoder_prefix"}
     assert generator.new_cache().get_seq_length() == 100 and not torch.allclose(logits(), own, atol=1e-3)
     generator.prefix = None
+    assert not torch.allclose(logits(), own, atol=1e-3)
+    generator.encoder_prefix = None
     torch.testing.assert_close(logits(), own)
+    no_prefix = torch.zeros(2, 2, 1, 4, 0, 12)
+    encoded = encode_after(no_prefix, generator.model.encoder, torch.tensor([prompt]))
+    torch.testing.assert_close(encoded, generator.encode(prompt))
 
 
 @pytest.mark.parametrize("way", ["constrained", "free"])

@@ -97,7 +97,9 @@ def test_a_damaged_export_is_made_again(cli, own_cache, model, stories, tmp_path
     assert result.out == expected
 
 
-def test_an_encoder_that_will_not_export_falls_back_and_is_tried_once(cli, own_cache, model, stories, monkeypatch):
+def test_an_encoder_that_will_not_export_falls_back_and_is_tried_again_only_later(
+    cli, own_cache, model, stories, monkeypatch
+):
     attempts = []
 
     def refuse(*_):
@@ -111,6 +113,23 @@ def test_an_encoder_that_will_not_export_falls_back_and_is_tried_once(cli, own_c
         assert json.loads(result.out)["backend"] == "torch"
         assert "unsupported operator" in result.err
     assert len(attempts) == 1
+    os.utime(own_cache / "refusal.json", (0, 0))
+    cli("predict", stories, "--model", model, "--device", "cpu")
+    assert len(attempts) == 2
+    monkeypatch.setattr(store, "_EXPORTERS", ("numpy",))
+    cli("predict", stories, "--model", model, "--device", "cpu")
+    assert len(attempts) == 3
+
+
+def test_a_lack_of_memory_is_one_line_and_is_not_remembered(cli, own_cache, model, stories, monkeypatch):
+    def fail(*_):
+        raise RuntimeError("DefaultCPUAllocator: can't allocate memory: you tried to allocate 9 bytes")
+
+    store.discard(own_cache)
+    monkeypatch.setattr(export, "export_network", fail)
+    result = cli("predict", stories, "--model", model, "--device", "cpu")
+    assert result.status == 1 and "this machine is out of memory" in result.err
+    assert not own_cache.exists()
 
 
 def test_an_unwritable_cache_falls_back(cli, model, stories, monkeypatch):

@@ -1,7 +1,12 @@
 from itertools import count
 
+import pytest
+import torch
+
+from corefcli.neural.trainable import Trainable
 from corefcli.profiling import meter
 from corefcli.profiling.meter import MEGABYTE, Meter
+from corefcli.profiling.tensors import TensorCounter
 
 
 class FakeCuda:
@@ -53,3 +58,35 @@ def test_an_inner_stage_is_not_counted_twice(monkeypatch):
     with Meter(["outer", "inner"]) as measured, measured.stage("outer"), measured.stage("inner"):
         pass
     assert measured.seconds == {"outer": 2, "inner": 1, "total": 6}
+
+
+@pytest.mark.parametrize("segments", [1, 4, 12])
+def test_the_backward_pass_frees_what_the_clusterer_kept(segments):
+    cuda = FakeCuda()
+    with Meter(["cluster", "backward"], cuda) as measured:
+        for _ in range(segments):
+            with measured.stage("cluster"):
+                cuda.change(7, -3)
+            with measured.stage("backward"):
+                cuda.change(-4)
+    assert measured.memory.gpu_clusterer_mb == 7
+
+
+def test_tensors_count_while_they_live_and_views_do_not():
+    network = Trainable()
+    network.weight = torch.nn.Parameter(torch.zeros(MEGABYTE // 4))
+    with TensorCounter(network) as counter:
+        for _ in range(3):
+            kept = torch.zeros(2, MEGABYTE // 4)
+            views = [kept[0], kept.T]
+            del kept, views
+    assert counter.peak_mb == 3
+
+
+def test_what_autograd_keeps_is_counted():
+    network = Trainable()
+    network.weight = states = torch.nn.Parameter(torch.zeros(MEGABYTE // 4))
+    with TensorCounter(network) as counter:
+        for _ in range(5):
+            states = states.sin()
+    assert counter.peak_mb == 6

@@ -49,6 +49,14 @@ class Network(Heads):
         self.encoder = encoder or Encoder(config.encoder)
         self.add_heads(replace(config, encoder=self.encoder.config), self.encoder.width)
 
+    def heads_on_cpu(self) -> Heads:
+        """A copy."""
+        heads = Heads()
+        with torch.random.fork_rng([]):
+            heads.add_heads(self.config, self.encoder.width)
+        heads.load_state_dict(self.state_dict(), strict=False)
+        return heads
+
     def stored_tensors(self) -> dict[str, Tensor]:
         return {**self.trained_weights(), **dict(self.encoder.named_buffers("encoder", recurse=False))}
 

@@ -19,7 +19,7 @@ logger = logging.getLogger(__name__)
 def load_datasets(data: Sequence[Path], dev: Sequence[Path], seed: int, encoding: str = "utf-8") -> dict[str, Corpus]:
     """Each path is a dataset, or holds several whose files are named as CorefUD's are. `NAME=PATH` names one."""
     found: dict[str, tuple[Path, list[Path] | None]] = {}
-    for given, path in map(_split_name, data):
+    for given, path in map(split_name, data):
         groups = _groups(path)
         if given and len(groups) > 1:
             raise CorefError(f"{path} holds several datasets ({', '.join(groups)}), so it cannot be named {given}")
@@ -29,7 +29,7 @@ def load_datasets(data: Sequence[Path], dev: Sequence[Path], seed: int, encoding
                 raise CorefError(f"{found[name][0]} and {path} both hold a dataset named {name}; give one as NAME=PATH")
             found[name] = path, files
     dev_of: dict[str, Path] = {}
-    for given, path in map(_split_name, dev):
+    for given, path in map(split_name, dev):
         name = given or (min(found) if len(found) == 1 else _name(path))
         if name not in found:
             raise CorefError(
@@ -40,7 +40,7 @@ def load_datasets(data: Sequence[Path], dev: Sequence[Path], seed: int, encoding
     return {name: load_corpus(path, dev_of.get(name), seed, encoding, files) for name, (path, files) in found.items()}
 
 
-def _split_name(argument: Path | str) -> tuple[str | None, Path]:
+def split_name(argument: Path | str) -> tuple[str | None, Path]:
     named = None if os.path.lexists(argument) else re.fullmatch(r"([\w.-]+)=(.+)", str(argument))
     return (named[1], Path(named[2]).expanduser()) if named else (None, Path(argument))
 

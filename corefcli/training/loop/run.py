@@ -1,6 +1,5 @@
 """A training run: epochs, dev scores, the best model, early stopping and checkpoints."""
 
-import os
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
@@ -8,14 +7,13 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
-import torch
-
 from corefcli import __version__
 from corefcli.checkpoint.files import write_json
 from corefcli.checkpoint.folder import locate
 from corefcli.checkpoint.model import save_network
 from corefcli.config import Device
 from corefcli.errors import CorefError
+from corefcli.neural.devices import prefer_determinism
 from corefcli.training.data.corpus import Corpus, digest
 from corefcli.training.data.teacher import Teacher
 from corefcli.training.loop.averaging import WeightAverage
@@ -30,7 +28,8 @@ CHECKPOINT_SECONDS = 120
 
 class StepReport(NamedTuple):
     step: int
-    loss: float  # the mean over the epoch so far
+    loss: float
+    mean_loss: float  # over the epoch so far
     result: EpochResult | None  # at the end of an epoch
 
 
@@ -47,8 +46,7 @@ class Run:
         if state.corpus_digest != digest(corpora):
             raise CorefError(f"the run in {folder} began on other data; give the same --data and --dev, or a new --out")
         if group.device.type == "cuda":  # or a resumed run would drift from an unbroken one
-            os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
-            torch.use_deterministic_algorithms(True, warn_only=True)
+            prefer_determinism()
         if not group.agree(state.step) or not group.agree(int(state.corpus_digest[:8], 16)):
             raise CorefError("the processes have different data or checkpoints; give all the same --data and --out")
         self.group = group
@@ -96,7 +94,7 @@ class Run:
             # After the model: a kill between the two repeats some steps, which write the same model again.
             if result or time.monotonic() - self._saved_at > CHECKPOINT_SECONDS:
                 self._save_checkpoint()
-            yield StepReport(state.step, mean_loss, result)
+            yield StepReport(state.step, loss, mean_loss, result)
 
     def _finish_epoch(self, loss: float) -> EpochResult:
         trainer, state = self.trainer, self.state

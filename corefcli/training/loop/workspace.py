@@ -7,6 +7,9 @@ from corefcli.errors import CorefError
 
 CHECKPOINT = "checkpoint.safetensors"
 LOG = "training.json"
+OPTIONS = "train.toml"
+CURVES = "curves.csv"
+TENSORBOARD = "tensorboard"
 TEACHER_STATES = "teacher-states"
 _OURS = (CHECKPOINT, WEIGHTS, CONFIG, LOG)
 
@@ -35,5 +38,7 @@ def clear_folder(folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         for name in _OURS:
             (folder / name).unlink(missing_ok=True)
+        for events in (folder / TENSORBOARD).glob("events.out.tfevents.*"):
+            events.unlink()
     except OSError as error:
         raise CorefError(f"cannot write to {folder}: {error.strerror}; choose another --out") from error
