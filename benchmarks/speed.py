@@ -1,22 +1,24 @@
-"""The whole of `corefcli predict` against its own encoder, the fp32 encoder, and the import of transformers.
+"""The whole of `corefcli predict` with each bundled model, on the first 30,000 words of a novel.
 
-    python benchmarks/speed.py alices_adventures_in_wonderland.txt [--model base]
+    python benchmarks/speed.py pride_and_prejudice.txt [--before CHECKOUT] [--fcoref PYTHON]
 
-`predict` is timed as a process, from start to exit. The two encoders are timed bare: already loaded, on the same
-windows, already cut. The int8 one is run as `predict` runs it, on all cores, but with nothing else to do.
+Each is timed as a process, from start to exit, with a warm cache. Start-up is the time for a paragraph. The encoder is
+timed bare, on all cores, with its windows already cut. CHECKOUT is another version of corefcli, which runs its default
+model. PYTHON is the interpreter of an environment that has fastcoref.
 """
 
 import argparse
+import json
+import re
 import subprocess
 import sys
 import tempfile
 import time
 from collections import deque
 from collections.abc import Callable
+from functools import partial
+from itertools import islice
 from pathlib import Path
-
-import torch
-import transformers
 
 from corefcli.checkpoint.bundled import BUNDLED
 from corefcli.checkpoint.folder import read_config
@@ -25,75 +27,70 @@ from corefcli.formats.reading import read_documents
 from corefcli.meic.text.passages import cut_passages
 from corefcli.pipeline.loading import load_engine
 
-PARAGRAPH = Path(__file__).parent.parent / "fixtures" / "paragraph.txt"
+HERE = Path(__file__).resolve().parent
+PARAGRAPH = HERE.parent / "fixtures" / "paragraph.txt"
 
 
-def seconds(works: list[Callable[[], object]], rounds: int) -> list[float]:
-    """The best time of each. They take turns, so that a change in the machine's speed meets them all."""
-    times: list[list[float]] = [[] for _ in works]
+def best_seconds(works: dict[str, Callable[[], object]], rounds: int) -> dict[str, float]:
+    """They take turns, so that a change in the machine's speed meets them all."""
+    best = dict.fromkeys(works, float("inf"))
     for _ in range(rounds):
-        for work, own in zip(works, times, strict=True):
+        for name, work in works.items():
             began = time.perf_counter()
             work()
-            own.append(time.perf_counter() - began)
-    return [min(own) for own in times]
+            best[name] = min(best[name], time.perf_counter() - began)
+    return best
 
 
-def python(*arguments: str | Path) -> None:
-    subprocess.run([sys.executable, *arguments], check=True)
+def predict(source: Path, *options: str, checkout: Path = HERE.parent) -> None:
+    command = [sys.executable, "-m", "corefcli", "predict", source, "--device", "cpu", *options]
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL, cwd=checkout)
 
 
-def main() -> int:
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("book", type=Path)
-    parser.add_argument("--model", choices=BUNDLED, default="large")
-    parser.add_argument("--rounds", type=int, default=3, help="the best counts")
+    parser.add_argument("--words", type=int, default=30_000)
+    parser.add_argument("--models", nargs="+", choices=BUNDLED, default=list(BUNDLED))
+    parser.add_argument("--before", type=Path, metavar="CHECKOUT")
+    parser.add_argument("--fcoref", metavar="PYTHON")
+    parser.add_argument("--rounds", type=int, default=1, help="the best counts")
     arguments = parser.parse_args()
-    model_folder = BUNDLED[arguments.model]
-    config = read_config(model_folder)
-    engine = load_engine(model_folder, config, backend=Backend.ONNX)
-    passages = [
-        passage
-        for text in read_documents(arguments.book, may_be_text=True)
-        for passage in cut_passages(text.sentences, engine.splitter, config.encoder.window, config.features)
-    ]
-    transformers.utils.logging.set_verbosity_error()
-    transformers.utils.logging.disable_progress_bar()
-    model = transformers.AutoModel.from_pretrained(config.encoder.name, num_hidden_layers=config.encoder.layers).eval()
+    text = arguments.book.read_text("utf-8")
+    *_, last = islice(re.finditer(r"\S+", text), arguments.words)
+    count = len(text[: last.end()].split())
 
-    @torch.inference_mode()
-    def forward() -> None:
-        for passage in passages:
-            for window in passage.windows:
-                model(torch.from_numpy(window.pieces)[None])
+    with tempfile.TemporaryDirectory() as name:
+        (book := Path(name, "book.txt")).write_text(text[: last.end()], "utf-8")
+        (document,) = read_documents(book, may_be_text=True)
+        works: dict[str, Callable[[], object]] = {}
+        for model in arguments.models:
+            config = read_config(BUNDLED[model])
+            engine = load_engine(BUNDLED[model], config, backend=Backend.ONNX)
+            passages = list(cut_passages(document.sentences, engine.splitter, config.encoder.window, config.features))
+            works[model] = partial(predict, book, "--model", model)
+            works[f"{model} start"] = partial(predict, PARAGRAPH, "--model", model)
+            works[f"{model} encoder"] = partial(lambda own, cut: deque(own.encode(cut), 0), engine, passages)
+        if arguments.before:
+            predict(PARAGRAPH, checkout=arguments.before)
+            works["before"] = partial(predict, book, checkout=arguments.before)
+        if arguments.fcoref:
+            peer, words = [arguments.fcoref, HERE / "fcoref.py", Path(name, "fcoref")], Path(name, "words.json")
+            words.write_text(json.dumps([word for sentence in document.sentences for word in sentence.words]))
+            subprocess.run(peer, check=True)
+            works["FCoref"] = partial(subprocess.run, [*peer, words], check=True)
+        seconds = best_seconds(works, arguments.rounds)
 
-    with tempfile.TemporaryDirectory() as folder:
-
-        def predict(source: Path) -> None:
-            target = Path(folder, "out.jsonl")
-            python("-m", "corefcli", "predict", source, target, "--model", model_folder, "--backend", "onnx")
-
-        works = [
-            forward,
-            lambda: predict(arguments.book),
-            lambda: deque(engine.encode(passages), 0),
-            lambda: predict(PARAGRAPH),
-            lambda: python("-c", "from transformers import RobertaModel"),
-        ]
-        fp32, whole, int8, paragraph, importing = seconds(works, arguments.rounds)
-
-    words = sum(len(passage.words) for passage in passages)
-    print(f"{words:,} words and marks in {len(passages)} passages: {words / whole:,.0f} a second.\n")
-    print("| | seconds | ratio |\n|---|---|---|")
-    print(f"| predict, the book | {whole:.1f} | |")
-    print(f"| bare fp32 forward pass | {fp32:.1f} | predict is {fp32 / whole:.2f} times as fast |")
-    print(f"| bare int8 encoder | {int8:.1f} | predict takes {whole / int8:.2f} times as long |")
-    print(f"| predict, one paragraph | {paragraph:.2f} | |")
-    print(
-        f"| importing a transformers model | {importing:.2f} | the paragraph takes {paragraph / importing:.2f} of it |"
-    )
-    return int(fp32 / whole < 1.5 or whole / int8 > 1.3 or paragraph / importing >= 0.5)
+    others = [name for name in ("before", "FCoref") if name in seconds]
+    header = ["", "Seconds", "Words a second", "Start-up", "The rest, against its encoder"]
+    rows = [[*header, *(f"Against {other}" for other in others)], ["---"] * (len(header) + len(others))]
+    for name in (*arguments.models, *others):
+        own, start, shares = seconds[name], seconds.get(f"{name} start"), ["", ""]
+        if start:
+            shares = [f"{start:.2f}", f"{(own - start) / seconds[f'{name} encoder']:.2f}"]
+        rows.append([name, f"{own:.1f}", f"{count / own:,.0f}", *shares, *(f"{seconds[o] / own:.2f}" for o in others)])
+    print("\n".join(f"| {' | '.join(row)} |" for row in rows))
 
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    main()

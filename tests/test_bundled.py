@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 
 import corefcli
-from corefcli.checkpoint.bundled import BASE, BUNDLED, LARGE, default_for
+from corefcli.checkpoint.bundled import BASE, BUNDLED, LARGE, SMALL, default_for
 from corefcli.checkpoint.folder import locate, read_config
 from corefcli.config import Recipe, System
 from corefcli.errors import DownloadError
@@ -18,7 +18,7 @@ from corefcli.training.recipes import recipe_for
 PEOPLE = [["Marta Quill", "She", "her", "her", "she"], ["her brother", "He"]]
 
 
-@pytest.mark.parametrize("options", [(), ("--model", "base", "--backend", "torch")], ids=BUNDLED)
+@pytest.mark.parametrize("options", [(), ("--model", "base", "--backend", "torch"), ("--model", "small")], ids=BUNDLED)
 def test_the_example_gives_its_known_clusters(cli, fixtures, bundled_cache, options):
     path = fixtures / "paragraph.txt"
     result = cli("predict", path, *options)
@@ -87,18 +87,21 @@ def test_they_fit_in_the_package():
     assert sum(file.stat().st_size for file in LARGE.parent.rglob("*")) <= 45_000_000
 
 
-@pytest.mark.parametrize(("folder", "recipe"), [(LARGE, Recipe.LARGE), (BASE, Recipe.DEFAULT)], ids=BUNDLED)
+@pytest.mark.parametrize(
+    ("folder", "recipe"), [(LARGE, Recipe.LARGE), (BASE, Recipe.DEFAULT), (SMALL, Recipe.SMALL)], ids=BUNDLED
+)
 def test_each_has_the_settings_of_its_recipe(folder, recipe):
     stored, (wanted, _) = read_config(folder), recipe_for(System.MEIC_DT, recipe)
     frozen = wanted.encoder.frozen_layers and stored.encoder.frozen_layers
     encoder = replace(stored.encoder, revision=None, fingerprint=None, frozen_layers=frozen)
     from_data = "datasets dataset_vectors entity_types features pronouns pronoun_classes quotations".split()
+    from_data += ["shortlist", "mention_threshold"] * (folder != LARGE)  # from teaching
     assert replace(stored, encoder=encoder, **{name: getattr(wanted, name) for name in from_data}) == wanted
 
 
-@pytest.mark.parametrize("folder", [LARGE, BASE], ids=BUNDLED)
+@pytest.mark.parametrize("folder", BUNDLED.values(), ids=BUNDLED)
 def test_an_encoder_that_is_brought_along_chooses_its_model(folder, tmp_path):
-    (tmp_path / "config.json").write_text(json.dumps({"hidden_size": 1024 if folder == LARGE else 768}))
+    (tmp_path / "config.json").write_text(json.dumps({"hidden_size": {LARGE: 1024, BASE: 768, SMALL: 384}[folder]}))
     assert default_for(str(tmp_path)) == default_for(read_config(folder).encoder.name) == folder
 
 

@@ -40,7 +40,7 @@ def workspace(tmp_path, monkeypatch, fixtures, stories, cuentos, bundled_cache):
     copies = {
         stories: "in.conll novel.conll dev.conll test.conll gold.conll pred.conll new.conll old.conll gold pred"
         " wikicoref.conll litbank/stories.conll corpus/stories.conll gum/stories.conll my-documents/stories.conll",
-        fixtures / "paragraph.txt": "novel.txt",
+        fixtures / "paragraph.txt": "novel.txt raw/novel.txt",
         cuentos: "train/es_ancora-corefud-train.conllu train/en_gum-corefud-train.conllu"
         " key/es_ancora-corefud-test.conllu",
     }
@@ -71,6 +71,8 @@ def run_line(cli, encoder, model, workspace):
         if "corefcli train" in line:
             tiny = make_generator(workspace / "t5") if "corefgen" in line else encoder
             line = re.sub(r"--init (large|base)", f"--init {model}", line)
+            if "--config corefcli-model/" in line and not Path("corefcli-model/train.toml").exists():
+                shutil.copytree(model, "corefcli-model", dirs_exist_ok=True)
             line += f" --encoder {tiny} --max-steps 2" + " --dev-examples 1" * ("corefgen" in line)
         elif "--encoder roberta-large" in line:
             from huggingface_hub import snapshot_download

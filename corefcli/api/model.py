@@ -87,7 +87,7 @@ def load(
     backend: Literal["onnx", "torch"] | None = None,
     encoder: str | os.PathLike[str] | None = None,
 ) -> Model:
-    """Load a model folder, a Hugging Face repository or a bundled model: "large", the default, or the faster "base".
+    """Load a model folder, a Hugging Face repository or a bundled model: "large" (the default), "base" or "small".
 
     The keywords are the options of `corefcli predict` that have their names. None leaves a choice to the model.
     """

@@ -1,12 +1,13 @@
-"""The two models that come with the package."""
+"""The models that come with the package."""
 
 import json
 from pathlib import Path
 
-LARGE, BASE = (Path(__file__).parent.parent / "bundled" / name for name in ("large", "base"))
-BUNDLED = {folder.name: folder for folder in (LARGE, BASE)}
+LARGE, BASE, SMALL = (Path(__file__).parent.parent / "bundled" / name for name in ("large", "base", "small"))
+BUNDLED = {folder.name: folder for folder in (LARGE, BASE, SMALL)}
 
-_LARGE_ENCODER, _LARGE_WIDTH = "roberta-large", 1024
+_BY_WIDTH = {1024: LARGE, 384: SMALL}
+_BY_NAME = {"roberta-large": LARGE, "all-MiniLM-L6-v2": SMALL}
 
 
 def default_for(encoder: str | None) -> Path:
@@ -14,7 +15,6 @@ def default_for(encoder: str | None) -> Path:
     if encoder is None:
         return LARGE
     try:
-        is_large = json.loads(Path(encoder, "config.json").read_bytes())["hidden_size"] == _LARGE_WIDTH
+        return _BY_WIDTH.get(json.loads(Path(encoder, "config.json").read_bytes())["hidden_size"], BASE)
     except (OSError, ValueError, LookupError, TypeError):  # a name on the hub, or a fault that loading will report
-        is_large = Path(encoder).name == _LARGE_ENCODER
-    return LARGE if is_large else BASE
+        return _BY_NAME.get(Path(encoder).name, BASE)

@@ -26,7 +26,9 @@ def locate(model: str) -> Path:
     if path.exists():
         raise ModelError(f"{model} is a file; --model takes the folder that holds {CONFIG} and {WEIGHTS}")
     if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", model) or path.parent.is_dir():
-        raise ModelError(f"there is no model folder {model}; check the path, or name a bundled model: large or base")
+        raise ModelError(
+            f"there is no model folder {model}; check the path, or name a bundled model: large, base or small"
+        )
 
     from huggingface_hub import hf_hub_download
 

@@ -1,5 +1,6 @@
 """The program's entry point, and the one place where faults and warnings become lines on stderr."""
 
+import gc
 import logging
 import signal
 import sys
@@ -13,6 +14,8 @@ from corefcli.cli import convert, predict, profile, score, train
 from corefcli.cli.help import PlainCommand, PlainGroup
 from corefcli.errors import CorefError, harmless, reporting_memory
 from corefcli.files.output import PipeClosed, guard_standard_streams
+
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000  # a text is many small tuples, which make no cycles
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, cls=PlainGroup)
 for _command in (convert.convert, train.train, predict.predict, score.score, profile.profile):
@@ -73,4 +76,7 @@ def main() -> None:
     for name in ("SIGTERM", "SIGHUP"):  # they clean up as Ctrl-C does, unless nohup has said to ignore one
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
             signal.signal(getattr(signal, name), signal.default_int_handler)
-    sys.exit(run(sys.argv[1:]))
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    status = run(sys.argv[1:])
+    gc.freeze()  # or Python searches all that was imported for cycles as it exits
+    sys.exit(status)

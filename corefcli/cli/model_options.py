@@ -64,7 +64,7 @@ Dataset = Annotated[
         "--dataset",
         metavar="NAME",
         show_default="by the file's name, or else by the text",
-        help="Follow the conventions of this training dataset. The default model has litbank, for the people and "
+        help="Follow the conventions of this training dataset. The bundled models have litbank, for the people and "
         "places of fiction, and gum, for things and events too.",
         rich_help_panel=MENTIONS,
     ),

@@ -118,8 +118,10 @@ def score(
     with _page(html, [gold, *responses]) as page:
 
         def on_pair(key: Document, response: Document, pair: Comparison, scores: Scores) -> None:
-            for follower in filter(None, (page, parts and parts.add)):
-                follower(key, response, pair, scores)
+            if page:
+                page(key, response, pair, scores)
+            if parts:
+                parts.add(key, response, pair)
 
         settings = Settings(match, singletons, zero_match)
         run = _Run(

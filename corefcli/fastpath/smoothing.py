@@ -21,8 +21,8 @@ class _Channels(nn.Linear):
         spread = (inputs - centre).abs().amax(0)
         scale = spread.clamp(min=max(float(spread.median()), 1e-6)) ** _STRENGTH
         self.centre, self.shrink = nn.Buffer(centre), nn.Buffer(1 / scale)
-        self.weight = nn.Parameter(layer.weight * scale)
         self.bias = nn.Parameter(layer(centre))
+        self.weight = nn.Parameter(layer.weight.mul_(scale))  # in place, as a copy of all would not fit a small machine
 
     def forward(self, input: Tensor) -> Tensor:
         return super().forward((input - self.centre) * self.shrink)
@@ -54,7 +54,7 @@ def smooth(model: nn.Module, pieces: Tensor) -> None:
     model(input_ids=pieces)
     for hook in hooks:
         hook.remove()
-    for name, inputs in seen.items():
-        layer = layers[name]
+    for name in list(seen):
+        layer, inputs = layers[name], seen.pop(name)
         narrowing = layer.in_features > layer.out_features
         model.set_submodule(name, _Rows(layer) if narrowing else _Channels(layer, torch.cat(inputs)))

@@ -9,7 +9,7 @@ import os
 import sys
 import zlib
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -96,6 +96,8 @@ def read_fragments(path: Path, encoding: str) -> Generator[str, None, None]:
             data = _Peeked(sys.stdin.buffer if path == STANDARD_STREAM else stack.enter_context(path.open("rb")))
             packed = data
             if data.head.startswith(_GZIP_MAGIC):
+                if path != STANDARD_STREAM and path.is_file():
+                    _try_unpacking(path)
                 data = _Peeked(stack.enter_context(gzip.open(io.BufferedReader(data))))
             encoding = next((name for mark, name in _MARKED_ENCODINGS if data.head.startswith(mark)), encoding)
             for fragment in _fragments(io.TextIOWrapper(io.BufferedReader(data), encoding, newline="")):
@@ -105,10 +107,7 @@ def read_fragments(path: Path, encoding: str) -> Generator[str, None, None]:
                 blank = blank + 1 if fragment.isspace() else 0
                 if blank > MAX_BLANK_LINES:
                     raise InputError(file, number, f"more than {MAX_BLANK_LINES:,} blank lines in a row; remove them")
-                if data.position > _ANY_PACKING_BYTES and data.position > MAX_PACKING * packed.position:
-                    raise InputError(
-                        file, None, f"it unpacks to over {MAX_PACKING} times its size, as no real text does"
-                    )
+                _check_packing(file, data.position, packed.position)
                 if length > MAX_LINE_CHARACTERS:
                     raise InputError(
                         file, number, f"a line of more than {MAX_LINE_CHARACTERS:,} characters; split the document"
@@ -130,6 +129,18 @@ def read_fragments(path: Path, encoding: str) -> Generator[str, None, None]:
         raise InputError(file, None, f"damaged or cut-off gzip data ({error}); get the file again") from None
     except OSError as error:
         raise unreadable(file, error) from None
+
+
+def _check_packing(file: str, unpacked: int, packed: int) -> None:
+    if unpacked > max(_ANY_PACKING_BYTES, MAX_PACKING * packed):
+        raise InputError(file, None, f"it unpacks to over {MAX_PACKING} times its size, as no real text does")
+
+
+def _try_unpacking(path: Path) -> None:
+    """Unpacking alone is far faster than reading, so a file beyond the limit is refused before any work is done."""
+    with suppress(gzip.BadGzipFile, EOFError, zlib.error), path.open("rb") as packed, gzip.open(packed) as data:
+        while data.read(2**20):
+            _check_packing(str(path), data.tell(), packed.tell())
 
 
 def _not_text(file: str, opening: bytes) -> InputError | None:

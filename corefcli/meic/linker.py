@@ -4,6 +4,8 @@ from collections import deque
 from collections.abc import Sequence
 from heapq import merge
 from itertools import islice
+from math import exp
+from operator import add
 
 import numpy as np
 
@@ -17,7 +19,7 @@ from corefcli.meic.memory.condense import CONDENSERS
 from corefcli.meic.memory.entity import CachedEntity, Member
 from corefcli.meic.memory.eviction import AT_PREDICTION
 from corefcli.meic.memory.features import feature_set
-from corefcli.meic.memory.identity import Identity, signs_of
+from corefcli.meic.memory.identity import Identity, Signs, signs_of
 from corefcli.meic.memory.naming import is_name, name_evidence
 from corefcli.meic.memory.pairs import PairBuilder
 from corefcli.meic.memory.slots import Slots
@@ -25,6 +27,8 @@ from corefcli.meic.memory.traits import Lexicon, describe
 from corefcli.meic.text.dialogue import arrange
 from corefcli.meic.text.passages import Word
 from corefcli.meic.text.spans import Site, find_quotations, reading_order, site_arrays
+
+_MARGIN = 4.0  # the logits by which a shortlisted choice must trail the best to be ruled out
 
 
 class Linker:
@@ -103,19 +107,13 @@ class Linker:
         member = self._waiting[0]
         span = Span(site.start, site.start if site.quotation else site.end)  # a quotation has no brackets to cross
         candidates = self._candidates(member, span)
-        member = member._replace(proper=self._config.recall and is_name(member, candidates))
-        block = self._block_for(member, candidates)
-        if 0 < self._config.shortlist < len(candidates):
-            candidates = self._shortlist(block.best_members(member.slot), candidates)
-        signs, evidence = None, None
+        if member.proper and not (self._config.recall and is_name(member, candidates)):
+            member = member._replace(proper=False)
+        signs = None
         if self._knows_people and not site.quotation:
             in_narration = not words[0].quoted and not words[0].speaker
-            signs = signs_of(" ".join(word.text for word in words), member.pronoun, in_narration)
-            if any(signs):
-                evidence = [entity.identity.evidence(signs) if entity.identity else 0.0 for entity in candidates]
-        elif member.proper:
-            evidence = [name_evidence(entity, member) for entity in candidates]
-        chosen, probability = self._choose(member, queries, block, candidates, evidence)
+            signs = signs_of(" ".join([word.text for word in words]), member.pronoun, in_narration)
+        chosen, probability = self._choose(*self._weigh(member, signs, queries, candidates))
         if self._averages and chosen:
             vectors, count = self._slots.vectors, chosen.mention_count
             vectors[member.slot] = (count * vectors[chosen.members[-1].slot] + vectors[member.slot]) / (count + 1)
@@ -126,6 +124,28 @@ class Linker:
             entity.identity.add(signs)
         self._unclosed.append((span, entity.id))
         return member, entity, probability
+
+    def _weigh(
+        self, member: Member, signs: Signs | None, queries: Vectors, candidates: list[CachedEntity]
+    ) -> tuple[list[CachedEntity], list[float]]:
+        """The candidates that count, with their logits. The clusterer is spared those that a shortlist rules out."""
+        if not candidates:
+            return [], []
+        block = self._block_for(member, candidates)
+        if size := self._config.shortlist:
+            candidates, rough = block.shortlist(member.slot, candidates, self._slots.owners, size)
+        evidence = _evidence(member, signs, candidates)
+        if size:
+            rough = list(map(add, rough, evidence))
+            least = max(0.0, *rough) - _MARGIN
+            close = [index for index, logit in enumerate(rough) if logit > least]
+            if len(close) + (least < 0) == 1:  # a new entity has the logit 0
+                return candidates, rough
+            candidates, evidence = [candidates[index] for index in close], [evidence[index] for index in close]
+        builder = PairBuilder(self._config)
+        builder.add(member.slot, candidates)
+        logits = self._engine.link(queries, self._slots.vectors, builder.build(block)).tolist()
+        return candidates, list(map(add, logits, evidence))
 
     def _candidates(self, member: Member, span: Span) -> list[CachedEntity]:
         """No bracket format can write two crossing mentions of one entity."""
@@ -147,37 +167,24 @@ class Linker:
                 self._block.rank(self._slots.sketches, self._engine.feature_scores())
         return self._block
 
-    def _shortlist(self, ranked: Sequence[int], candidates: Sequence[CachedEntity]) -> list[CachedEntity]:
-        """The candidates that have the best members."""
-        owners, left, best = self._slots.owners, set(candidates), []
-        for slot in ranked:
-            if (entity := owners[slot]) and entity in left:
-                left.remove(entity)
-                best.append(entity)
-                if len(best) == self._config.shortlist:
-                    break
-        return best
-
-    def _choose(
-        self,
-        member: Member,
-        queries: Vectors,
-        block: PairBlock,
-        candidates: Sequence[CachedEntity],
-        evidence: Sequence[float] | None,
-    ) -> tuple[CachedEntity | None, float]:
+    def _choose(self, candidates: Sequence[CachedEntity], logits: list[float]) -> tuple[CachedEntity | None, float]:
         """The entity to join, or None for a new one, and the probability of that choice."""
         if not candidates:
             return None, 1.0
-        builder = PairBuilder(self._config)
-        builder.add(member.slot, candidates)
-        logits = self._engine.link(queries, self._slots.vectors, builder.build(block)).astype(np.float64)
-        if evidence:
-            logits += evidence
-        best = int(logits.argmax())
-        rivals = logits if self._config.loss is Loss.SOFTMAX else logits[best : best + 1]
-        log_total = np.logaddexp.reduce(rivals, initial=0.0)
-        probability = float(np.exp(logits[best] - log_total))
-        if logits[best] > 0 if self._threshold is None else probability > self._threshold:
-            return candidates[best], probability
-        return None, float(np.exp(-log_total))
+        best = max(logits)
+        top = max(best, 0.0)
+        rivals = logits if self._config.loss is Loss.SOFTMAX else [best]
+        total = exp(-top) + sum([exp(logit - top) for logit in rivals])
+        probability = exp(best - top) / total
+        if best > 0 if self._threshold is None else probability > self._threshold:
+            return candidates[logits.index(best)], probability
+        return None, exp(-top) / total
+
+
+def _evidence(member: Member, signs: Signs | None, candidates: Sequence[CachedEntity]) -> list[float]:
+    """What each entity's counts add to its logit."""
+    if signs and any(signs):
+        return [entity.identity.evidence(signs) if entity.identity else 0.0 for entity in candidates]
+    if signs is None and member.proper:
+        return [name_evidence(entity, member) for entity in candidates]
+    return [0.0] * len(candidates)

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeVar
 
-from corefcli.checkpoint.bundled import BASE, BUNDLED, default_for
+from corefcli.checkpoint.bundled import BASE, default_for
 from corefcli.checkpoint.folder import WEIGHTS, locate, read_config
 from corefcli.config import Backend, C, Device, GeneratorConfig, LinkOptions, ModelConfig, SystemConfig
 from corefcli.errors import CorefError, DownloadError, first_line, reporting_memory
@@ -48,7 +48,7 @@ class Setup:
         return cls(folder, config, options, device, backend, model is None and encoder is None)
 
     def suited(self, request: Request) -> Request:
-        return request.suited_to(self.config, self.options, bundled=self.folder in BUNDLED.values())
+        return request.suited_to(self.config, self.options)
 
     def open(self, load: Callable[[Path, SystemConfig], T]) -> T:
         """The base model stands in for the default on a machine that has only its encoder, and no network."""

@@ -24,9 +24,9 @@ class Request:
     mend_from: int = 0  # the number of words from which on that is done
     corrections: Corrections | None = None  # the reader's own cast
 
-    def suited_to(self, config: SystemConfig, options: LinkOptions, bundled: bool = False) -> Self:
+    def suited_to(self, config: SystemConfig, options: LinkOptions) -> Self:
         """With the passes that go with a model. Those stored before the passes were added give what they gave."""
-        if not isinstance(config, ModelConfig) or not (config.features >= 2 or bundled) or not config.dialogue:
+        if not isinstance(config, ModelConfig) or config.features < 2 or not config.dialogue:
             return self
         return replace(self, quotations=True, mend_cast=options.applied_to(config).recall, mend_from=_LONG_WORDS)
 

@@ -32,7 +32,7 @@ class Breakdown:
         self._key: Counter[_Item] = Counter()
         self._response: Counter[_Item] = Counter()
 
-    def add(self, key: Document, response: Document, pair: Comparison, *_: object) -> None:
+    def add(self, key: Document, response: Document, pair: Comparison) -> None:
         self._key.update(_items(key, pair.key, pair.response, pair))
         self._response.update(_items(response, pair.response, pair.key, pair))
 

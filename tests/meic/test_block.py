@@ -45,17 +45,28 @@ def test_prediction_shortlists_the_candidates_that_the_trained_scorer_prefers(en
     torch.nn.init.normal_(network.shortlist.features, std=0.01)
     network.clusterer.classifier[-1].bias.data.fill_(-0.05)
     linker = (resolution := resolution_of(network, text)).linker
-    shortlist, gaps = linker._shortlist, []
+    shortlist, gaps = PairBlock.shortlist, []
 
-    def comparing(ranked, candidates):
+    def comparing(block, slot, candidates, *more):
         builder = PairBuilder(network.config)
-        builder.add(linker._waiting[0].slot, candidates)
+        builder.add(slot, candidates)
         pairs = builder.build(linker._slots.traits)
         logits = network.shortlist(*map(torch.from_numpy, (linker._slots.sketches, *pairs))).detach()
-        chosen = shortlist(ranked, candidates)
-        gaps.append((logits[list(map(candidates.index, chosen))] - logits.topk(2).values).abs().max())
-        return chosen
+        chosen, scores = shortlist(block, slot, candidates, *more)
+        best = logits.topk(min(2, len(logits))).values
+        for found in (logits[list(map(candidates.index, chosen))], torch.tensor(scores)):
+            gaps.append((found - best).abs().max())
+        return chosen, scores
 
-    monkeypatch.setattr(linker, "_shortlist", comparing)
+    monkeypatch.setattr(PairBlock, "shortlist", comparing)
     list(resolution)
     assert len(gaps) > 20 and max(gaps) < 1e-4
+
+
+@pytest.mark.parametrize(("score", "asked"), [(0.0, True), (-1.0, False)])
+def test_the_clusterer_is_not_asked_where_the_shortlist_leaves_one_choice(encoder, text, score, asked):
+    network, calls = make_talkative(make_network(encoder, shortlist=2)), []
+    torch.nn.init.constant_(network.shortlist.features, score)
+    network.clusterer.register_forward_hook(lambda *_: calls.append(1))
+    links = list(resolution_of(network, text, recall=False))
+    assert bool(calls) == asked and (asked or len({link.entity for link in links}) == len(links) > 100)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from corefcli.meic.memory.entity import CachedEntity
 from corefcli.meic.memory.features import FeatureSet, PairFacts
 from corefcli.meic.memory.traits import Traits
 
@@ -34,7 +35,7 @@ class PairBlock:
         self._values = np.zeros((features.count, len(mentions), len(members)), np.int16)
         for column in features.of_pair:
             self._values[column] = features.column(column, facts)
-        self._ranked = np.empty(0)
+        self._scores = self._ranked = np.empty(0)
 
     def has(self, mention: int, members: Sequence[int]) -> bool:
         return mention in self._row and all(self._column[slot] >= 0 for slot in members)
@@ -55,8 +56,20 @@ class PairBlock:
         scores = np.einsum("md,nd->mn", sketches[self._mentions, :half], sketches[self._members, half:])
         for column in self._features.of_pair:
             scores += feature_scores[self._features.shifts[column] :].take(self._values[column])
-        self._ranked = self._members.take(np.argsort(-scores, 1))
+        self._scores, self._ranked = scores, self._members.take(np.argsort(-scores, 1))
 
-    def best_members(self, mention: int) -> list[int]:
-        """All of them, from the likeliest antecedent on."""
-        return self._ranked[self._row[mention]].tolist()
+    def shortlist(
+        self, mention: int, candidates: Sequence[CachedEntity], owners: Sequence[CachedEntity | None], size: int
+    ) -> tuple[list[CachedEntity], list[float]]:
+        """The `size` candidates with the best members, and those members' scores. `owners` has each slot's entity."""
+        row = self._row[mention]
+        left: set[CachedEntity | None] = set(candidates)
+        slots, size = [], min(size, len(candidates))
+        for slot in self._ranked[row].tolist() if size else ():
+            if owners[slot] in left:
+                left.remove(owners[slot])
+                slots.append(slot)
+                if len(slots) == size:
+                    break
+        scores = self._scores[row].take(self._column.take(slots)).tolist() if slots else []
+        return [entity for slot in slots if (entity := owners[slot])], scores

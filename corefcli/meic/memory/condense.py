@@ -59,6 +59,8 @@ def sample_groups(groups: Sequence[Sequence[int]], count: int, rng: random.Rando
     left_over = [len(items) - 1 for items in groups]
     for _ in range(min(count - len(groups), sum(left_over))):
         left_over[left_over.index(max(left_over))] -= 1
-    return [
-        index for items, left in zip(groups, left_over, strict=True) for index in rng.sample(items, len(items) - left)
-    ]
+    chosen = []
+    for items, left in zip(groups, left_over, strict=True):
+        count = len(items) - left
+        chosen += rng.sample(items, count) if count > 1 else [rng.choice(items)]  # the same draw, in far less time
+    return chosen

@@ -17,8 +17,10 @@ KEPT_NAMES = 16
 
 def is_name(member: Member, candidates: Iterable[CachedEntity]) -> bool:
     """A capital may only open a sentence: "It" is no name where "it" is a mention too."""
-    others = (other for entity in candidates for other in entity.members)
-    return member.proper and not any(other.text == member.text and not other.proper for other in others)
+    text = member.text
+    return member.proper and all(
+        other.proper for entity in candidates for other in entity.members if other.text == text
+    )
 
 
 def count_name(entity: CachedEntity, member: Member) -> None:

@@ -13,7 +13,7 @@ from corefcli.meic.text.spans import Site
 
 NAME = len(Pronoun)  # a mention's kind is this, a `Pronoun`, or 0
 
-_GENDERS = {Pronoun.MASCULINE: 1, Pronoun.FEMININE: 2, Pronoun.PLURAL: 3, Pronoun.NEUTER: 4}
+_GENDERS: dict[int, int] = {Pronoun.MASCULINE: 1, Pronoun.FEMININE: 2, Pronoun.PLURAL: 3, Pronoun.NEUTER: 4}
 _AFTER_HEAD = frozenset(
     ["of", "in", "on", "at", "for", "with", "from", "to", "by", "about", "that", "which", "who", "'s", "’s", ",", "("]
 )
@@ -83,8 +83,9 @@ def describe(
     )
     # "Mr. Darcy" also answers to "Darcy", and "the phone in my room" to "phone".
     names = [text, *lowered[-1:] * (len(written) > 1 and written[-1].istitle()), *[head] * lexicon.recall_by_head]
-    member = Member(slot, text, pronoun, () if pronoun else tuple(dict.fromkeys(names)), proper)
-    return member._replace(gender=_GENDERS.get(Pronoun(kind), 0)), traits
+    return Member(
+        slot, text, pronoun, () if pronoun else tuple(dict.fromkeys(names)), proper, _GENDERS.get(kind, 0)
+    ), traits
 
 
 def _guess_head(words: Sequence[str]) -> str:

@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -119,8 +120,9 @@ def word_bits(words: Iterable[str]) -> int:
     return bits
 
 
+@lru_cache(maxsize=4096)
 def text_hash(text: str) -> int:
-    """A positive number that is the same in every process, and needs no table that would grow with the text."""
+    """A positive number that is the same in every process, with no table that would grow with the text."""
     return zlib.crc32(text.encode(errors="replace")) + 1
 
 
