@@ -7,14 +7,13 @@ from pathlib import Path
 
 from corefcli.document import Format
 from corefcli.files.lines import BOM, display_name, rest_of_line
-from corefcli.formats.recognition import format_of_name, prose_format_of_name
+from corefcli.formats.recognition import TITLE_LINES, format_of_name, prose_format_of_name
 from corefcli.formats.records.reader import TEXT_FIELD, looks_like_a_table
 from corefcli.formats.text.prose import check_prose
 
 _WORDS = re.compile(r'"sentences"\s*:\s*\[\s*[\[\]]')
 _TEXT = re.compile(rf'"{TEXT_FIELD}"\s*:', re.IGNORECASE)
 _PAGE = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype html|html)\b", re.IGNORECASE)
-_TITLE_LINES = 3
 
 
 def is_epub(path: Path) -> bool:
@@ -36,7 +35,7 @@ def choose_format(
         if _TEXT.search(seen[-1]) and not _WORDS.search(seen[-1]):
             return Format.RECORDS
     # A manual may quote a coreference file.
-    is_quoted = named not in (None, Format.TEXT) and sum(bool(line.strip()) for line in seen) > _TITLE_LINES + 1
+    is_quoted = named not in (None, Format.TEXT) and sum(bool(line.strip()) for line in seen) > TITLE_LINES + 1
     if format := (None if is_quoted else recognised) or format_of_name(path):
         return format
     if named not in (None, Format.TEXT):

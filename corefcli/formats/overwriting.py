@@ -7,8 +7,7 @@ from corefcli.errors import CorefError, InputError
 from corefcli.files.lines import BOM, STANDARD_STREAM, read_fragments
 from corefcli.files.output import is_stream
 from corefcli.formats.folders import format_held, holds_own_page
-
-_TITLE_LINES = 3  # that may stand above a coreference file's first document
+from corefcli.formats.recognition import TITLE_LINES
 
 
 def check_replaceable(path: Path, remedy: str = "add --overwrite") -> None:
@@ -17,7 +16,7 @@ def check_replaceable(path: Path, remedy: str = "add --overwrite") -> None:
 
 
 def _is_expendable(path: Path) -> bool:
-    return not path.is_file() or _is_blank(path) or holds_own_page(path) or format_held(path, _TITLE_LINES) is not None
+    return not path.is_file() or _is_blank(path) or holds_own_page(path) or format_held(path, TITLE_LINES) is not None
 
 
 def _is_blank(path: Path) -> bool:

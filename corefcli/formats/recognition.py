@@ -10,6 +10,7 @@ from corefcli.formats.registry import ANNOTATED_FORMATS, FORMATS, PROSE_FORMATS
 
 # Further down, an object with other keys is more likely an example in a text.
 _OPENING_OBJECT = re.compile(r'\s*(\[\s*)?\{\s*"([^"]*"\s*:|\w*$)')
+TITLE_LINES = 3  # that may stand above a coreference file's first document
 _MAX_LEADING_LINES = 1000
 _MAX_LEADING_CHARACTERS = 250_000
 
