@@ -12,7 +12,7 @@ from corefcli.config import GeneratorConfig, PretrainedConfig
 from corefcli.corefgen.alignment import align
 from corefcli.corefgen.examples import gold_annotation
 from corefcli.corefgen.markup import mark
-from corefcli.corefgen.windows import cut_lines, slide
+from corefcli.corefgen.windows import Slide, cut_lines
 from corefcli.document import Document, Entity
 from corefcli.formats.reading import read_documents
 from corefcli.scoring import Settings, score_documents
@@ -24,11 +24,14 @@ def through_windows(document: Document, config: GeneratorConfig) -> Document:
     gold = gold_annotation(document, lines, Counter())
     mentions = {mention.span: mention for e in document.entities for mention in e.mentions if len(mention.parts) == 1}
 
-    def oracle(window, known):
-        return align(" ".join(mark(window.tokens, window.select(gold))), window.tokens, window.ends)
+    slide, done = Slide(config), []
+    for line in lines:
+        done += slide.add(line)
+        window = slide.window
+        slide.revise(align(" ".join(mark(window.tokens, window.select(gold))), window.tokens, window.ends))
 
     entities = {}
-    for _, annotation in slide(lines, config, oracle):
+    for _, annotation in done + slide.finish():
         for span, entity in annotation.items():
             entities.setdefault(entity, []).append(mentions[span])
     return document.with_entities(Entity(tuple(own)) for own in entities.values())

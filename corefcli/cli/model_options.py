@@ -45,7 +45,7 @@ BackendOption = Annotated[
         "--backend",
         case_sensitive=False,
         show_default="onnx on a CPU, torch on a GPU",
-        help="onnx is the fast CPU path, with an int8 encoder.",
+        help="onnx is the fast CPU path, with an int8 encoder. torch uses no int8, in CorefGen too.",
         rich_help_panel=RUNNING,
     ),
 ]

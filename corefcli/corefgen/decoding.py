@@ -1,13 +1,17 @@
-"""Greedy decoding of one window, constrained or free."""
+"""Greedy decoding of one window, constrained or free.
 
-from collections.abc import Iterator, Sequence
+It asks for each pass of the decoder, and does not make it, so that the passes of several windows can be made together.
+"""
+
+from collections import abc
+from collections.abc import Sequence
 from contextlib import nullcontext
 
-import torch
 from torch import Tensor
 
 from corefcli.config import Decoding
 from corefcli.corefgen.alignment import align, writable
+from corefcli.corefgen.batching import Batcher, Memory, Step
 from corefcli.corefgen.generator import Generator
 from corefcli.corefgen.grammar import Grammar
 from corefcli.corefgen.markup import Annotation, unmark
@@ -19,54 +23,63 @@ _REACH = 12  # how many input pieces the output may have left out, and still be 
 _SPARE_PIECES = 32  # free decoding ends at twice the input's length and so many more
 
 
-@torch.no_grad()
-def generate(
-    generator: Generator, source: Sequence[str], window: SentenceWindow, decoding: Decoding, stage: Stage = nullcontext
-) -> Annotation:
-    """The model's annotation of the window, given its marked tokens `source`."""
-    vocabulary, words = generator.vocabulary, window.tokens
+def annotate(
+    batcher: Batcher, source: Sequence[str], window: SentenceWindow, decoding: Decoding, stage: Stage = nullcontext
+) -> abc.Generator[Step, Tensor, Annotation]:
+    """The model's annotation of the window, given its marked tokens `source`. Each step is sent its states."""
+    generator, words = batcher.generator, window.tokens
+    vocabulary = generator.vocabulary
     with stage("encode"):
-        encoded = generator.encode(vocabulary.prompt(source))
-    pieces = vocabulary.pieces(source)
+        memory = batcher.encode(vocabulary.prompt(source))
     if decoding is Decoding.CONSTRAINED:
         grammar = Grammar(words, window.ends, vocabulary.split, vocabulary.end)
-        with stage("decode"):
-            for piece in _greedy(generator, encoded, pieces, grammar):
-                grammar.advance(piece)
-                if grammar.tokens is not None:
-                    break
+        yield from _greedy(generator, memory, vocabulary.pieces(source), grammar)
         return writable(unmark(grammar.tokens or ())[1], window.ends)
-    output: list[int] = []
-    with stage("decode"):
-        for piece in _greedy(generator, encoded, pieces, None):
-            if piece == vocabulary.end or len(output) == 2 * len(pieces) + _SPARE_PIECES:
-                break
-            output.append(piece)
+    output = yield from _greedy(generator, memory, vocabulary.pieces(source), None)
     with stage("align"):
         spellings = [vocabulary.spell(vocabulary.split(word)).strip() for word in words]
         return align(vocabulary.spell(output), spellings, window.ends)
 
 
-def _greedy(generator: Generator, encoded: Tensor, source: Sequence[int], grammar: Grammar | None) -> Iterator[int]:
-    """The likeliest piece at each step, without end. The caller advances `grammar`.
+def generate(batcher: Batcher, source: Sequence[str], window: SentenceWindow, decoding: Decoding) -> Annotation:
+    """`annotate`, for a window by itself."""
+    steps = annotate(batcher, source, window, decoding)
+    step = next(steps)
+    try:
+        while True:
+            step = steps.send(batcher.decode([step])[0])
+    except StopIteration as stop:
+        return stop.value
+
+
+def _greedy(
+    generator: Generator, memory: Memory, source: Sequence[int], grammar: Grammar | None
+) -> abc.Generator[Step, Tensor, list[int]]:
+    """The likeliest piece at each step, up to the end.
 
     Most of the output copies `source`. So its next pieces are taken as a guess and checked in one pass of the decoder,
     which is good up to the first that is wrong. That gives the pieces of plain greedy decoding in far fewer passes.
     """
-    cache = generator.new_cache()
-    unfed, cursor, previous, guesses = generator.vocabulary.opening, 0, -1, FEWEST_GUESSES
+    output: list[int] = []
+    unfed, cursor, guesses = generator.vocabulary.opening, 0, FEWEST_GUESSES
     while True:
         guess = list(source[cursor : cursor + guesses])
-        states = generator.decode(encoded, cache, unfed + guess)[len(unfed) - 1 :]
+        if grammar and guess and guess[0] not in grammar.allowed():
+            guess[:0] = grammar.rest_of_token()
+        states = (yield Step(memory, unfed + guess))[len(unfed) - 1 :]
         likeliest = [] if grammar else generator.logits(states).argmax(1).tolist()
         for index, guessed in enumerate([*guess, None]):
             piece = _best_of(generator, states[index], grammar.allowed()) if grammar else likeliest[index]
-            yield piece
-            cursor, previous = _follow(source, cursor, previous, piece), piece
+            if grammar:
+                grammar.advance(piece)
+            if piece == generator.vocabulary.end or (not grammar and len(output) == 2 * len(source) + _SPARE_PIECES):
+                return output
+            cursor = _follow(source, cursor, output[-1] if output else -1, piece)
+            output.append(piece)
             if piece != guessed:
                 break
-        if wrong := len(guess) - index:
-            cache.crop(-wrong)
+        wrong = len(guess) - index
+        memory.length -= wrong
         unfed = [piece]
         guesses = FEWEST_GUESSES if wrong else min(2 * guesses, MOST_GUESSES)
 

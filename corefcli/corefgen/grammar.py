@@ -33,6 +33,10 @@ class Grammar:
     def allowed(self) -> list[int]:
         return sorted({pieces[0] for _, pieces in self._readings})
 
+    def rest_of_token(self) -> tuple[int, ...]:
+        """One way to go on. In an opening marker, it is that of a new entity."""
+        return self._readings[-1][1]
+
     def advance(self, piece: int) -> None:
         readings: dict[object, tuple[_State, tuple[int, ...]]] = {}
         for state, pieces in self._readings:

@@ -39,10 +39,6 @@ class SentenceWindow(NamedTuple):
         return within(annotation, self.lines[0].start, self.lines[-1].end)
 
 
-# From a window and what is known of all but its last line, to the annotation of all of it.
-Revise = Callable[[SentenceWindow, Annotation], Annotation]
-
-
 def cut_lines(sentences: Iterable[Sentence], size: Callable[[str], int], limit: int) -> Iterator[Line]:
     """`size` is a token's number of pieces, and `limit` the most that a line may have."""
     position = 0
@@ -63,29 +59,46 @@ def fits(lines: Sequence[Line], config: GeneratorConfig) -> bool:
     return len(lines) <= config.window_sentences and sum(line.pieces for line in lines) <= config.window
 
 
-def slide(lines: Iterable[Line], config: GeneratorConfig, revise: Revise) -> Iterator[tuple[Line, Annotation]]:
-    """Each line as it leaves the window, with its last revision. Positions and entities are the document's."""
-    held: deque[Line] = deque()
-    known: Annotation = {}
-    fresh = count()
+class Slide:
+    """A window as it moves through a document. Positions and entities in the lines that leave it are the document's."""
 
-    def release() -> tuple[Line, Annotation]:
-        line = held.popleft()
-        return line, {span: known.pop(span) for span in in_order(known) if span.start < line.end}
+    def __init__(self, config: GeneratorConfig) -> None:
+        self._config = config
+        self._held: deque[Line] = deque()
+        self._known: Annotation = {}
+        self._fresh = count()
 
-    for line in lines:
+    @property
+    def window(self) -> SentenceWindow:
+        return SentenceWindow(tuple(self._held))
+
+    @property
+    def known(self) -> Annotation:
+        """The window's mentions. Its last line has none until it has been revised."""
+        return self.window.select(self._known)
+
+    def add(self, line: Line) -> list[tuple[Line, Annotation]]:
+        """Gives the lines that make room for it, each with its last revision."""
+        held, config, left = self._held, self._config, []
         if len(held) == config.window_sentences:
             # One line always stays, unless it is all the window, or nothing would join the windows.
-            for _ in range(min(config.window_step, max(1, len(held) - 1))):
-                yield release()
+            left = [self._release() for _ in range(min(config.window_step, max(1, len(held) - 1)))]
         while held and not fits([*held, line], config):
-            yield release()
+            left.append(self._release())
         held.append(line)
-        window, start = SentenceWindow(tuple(held)), held[0].start
-        revised = revise(window, window.select(known))
-        known = _merged(known, {Span(a + start, b + start): entity for (a, b), entity in revised.items()}, fresh)
-    while held:
-        yield release()
+        return left
+
+    def revise(self, annotation: Annotation) -> None:
+        start = self._held[0].start
+        placed = {Span(a + start, b + start): entity for (a, b), entity in annotation.items()}
+        self._known = _merged(self._known, placed, self._fresh)
+
+    def finish(self) -> list[tuple[Line, Annotation]]:
+        return [self._release() for _ in range(len(self._held))]
+
+    def _release(self) -> tuple[Line, Annotation]:
+        line = self._held.popleft()
+        return line, {span: self._known.pop(span) for span in in_order(self._known) if span.start < line.end}
 
 
 def _merged(known: Annotation, revised: Annotation, fresh: Iterator[int]) -> Annotation:

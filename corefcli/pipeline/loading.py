@@ -88,8 +88,12 @@ def load_resolvers(
 
     from corefcli.corefgen.generator import Generator
     from corefcli.corefgen.resolver import GeneratingResolver
+    from corefcli.neural.int8 import has_fast_int8
 
-    return partial(GeneratingResolver, _for_prediction(Generator, folder, config, device))
+    generator = _for_prediction(Generator, folder, config, device)
+    if backend is None and generator.device.type == "cpu" and has_fast_int8():
+        generator.use_int8()
+    return partial(GeneratingResolver, generator)
 
 
 def load_engine(

@@ -3,12 +3,15 @@ import json
 import pytest
 import torch
 
+import corefcli
 from corefcli.cli.app import run
 from corefcli.config import GeneratorConfig, PretrainedConfig
-from corefcli.corefgen import decoding
+from corefcli.corefgen import decoding, resolver
+from corefcli.corefgen.batching import Batcher, Step
 from corefcli.corefgen.generator import Generator
 from corefcli.corefgen.prefix import encode_after
 from corefcli.formats.reading import read_documents
+from corefcli.neural import int8
 from tests.tiny import clusters, make_generator
 
 NOTE = {
@@ -76,17 +79,60 @@ def test_the_logits_are_the_models_own_and_the_prefix_changes_them(tmp_path, arc
     own = generator.model(input_ids=torch.tensor([prompt]), decoder_input_ids=torch.tensor([pieces])).logits[0]
 
     def logits():
-        return generator.logits(generator.decode(generator.encode(prompt), generator.new_cache(), pieces))
+        return generator.logits(generator.decode(prompt, pieces))
 
     assert {name.split(".")[0] for name in generator.trained_weights()} == {"prefix", "encoder_prefix"}
-    assert generator.new_cache().get_seq_length() == 100 and not torch.allclose(logits(), own, atol=1e-3)
+    assert generator.prefixes().decoder.shape[4] == 100 and not torch.allclose(logits(), own, atol=1e-3)
     generator.prefix = None
     assert not torch.allclose(logits(), own, atol=1e-3)
     generator.encoder_prefix = None
     torch.testing.assert_close(logits(), own)
     no_prefix = torch.zeros(2, 2, 1, 4, 0, 12)
     encoded = encode_after(no_prefix, generator.model.encoder, torch.tensor([prompt]))
-    torch.testing.assert_close(encoded, generator.encode(prompt))
+    torch.testing.assert_close(encoded, generator.encode(prompt, None))
+
+
+@pytest.mark.parametrize(("architecture", "rank"), [("t5", 0), ("mt5", 4), ("umt5", 0), ("longt5", 0)])
+def test_windows_decoded_together_get_the_states_of_training(tmp_path, architecture, rank):
+    folder = make_generator(tmp_path, (), architecture)
+    generator = Generator(GeneratorConfig(PretrainedConfig(str(folder), lora_rank=rank), prefix_tokens=5))
+    batcher = Batcher(generator)
+    prompts = [generator.vocabulary.prompt(words) for words in (["a", "b"], ["c"] * 9)]
+    outputs = [[0, 9, 10, 11], [0, *[12, 13, 9] * 60]]  # the second outgrows its room, and the table of distances
+    memories = [batcher.encode(prompt) for prompt in prompts]
+    batcher.decode([Step(memories[0], [0, 9, 14, 14]), Step(memories[1], [0, 14])])
+    memories[0].length -= 2
+    memories[1].length -= 1
+    found = batcher.decode([Step(memories[0], outputs[0][2:]), Step(memories[1], outputs[1][1:])])
+    for prompt, pieces, states in zip(prompts, outputs, found, strict=True):
+        torch.testing.assert_close(states, generator.decode(prompt, pieces)[-len(states) :], atol=1e-4, rtol=1e-4)
+
+
+def test_int8_gives_nearly_the_same_logits_whatever_else_is_in_the_batch(tmp_path, monkeypatch):
+    monkeypatch.setattr(int8, "_LEAST_WIDTH", 1)
+    generator = Generator(GeneratorConfig(PretrainedConfig(str(make_generator(tmp_path, (), "mt5")))))
+    prompt, pieces = generator.vocabulary.prompt(["a", "b"]), [0, 9, 10, 11]
+    with torch.no_grad():
+        exact = generator.logits(generator.decode(prompt, pieces))
+    generator.use_int8()
+    batcher = Batcher(generator)
+    (alone,) = batcher.decode([Step(batcher.encode(prompt), pieces)])
+    _, beside = batcher.decode([Step(batcher.encode(prompt[1:]), [0, 12]), Step(batcher.encode(prompt), pieces)])
+    torch.testing.assert_close(alone, beside)
+    assert 0 < (generator.logits(alone) - exact).norm() < 0.1 * exact.norm()
+    assert (generator.logits(alone, [5, 9]) - exact[:, [5, 9]]).norm() < 0.1 * exact[:, [5, 9]].norm()
+
+
+@pytest.mark.parametrize("most_links", [1, 2000])
+def test_documents_share_passes_and_get_what_they_get_alone(learnt, monkeypatch, most_links):
+    texts = ["He saw Ann. Ann saw her son. Her son ran. " * 3, "", *["Ann saw her son. He ran.", "He ran."] * 5]
+    monkeypatch.setattr(resolver, "MOST_LINKS", most_links)
+    sizes, decode = [], Batcher.decode
+    monkeypatch.setattr(Batcher, "decode", lambda self, steps: (sizes.append(len(steps)), decode(self, steps))[1])
+    model = corefcli.load(learnt)
+    alone = [model.resolve(text).entities for text in texts]
+    assert set(sizes) == {1} and alone[2]
+    assert [document.entities for document in model.resolve_all(texts)] == alone and max(sizes) == 8
 
 
 @pytest.mark.parametrize("way", ["constrained", "free"])

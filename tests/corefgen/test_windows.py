@@ -2,7 +2,7 @@ import pytest
 
 from benchmarks.window_ceiling import ceilings
 from corefcli.config import GeneratorConfig, PretrainedConfig
-from corefcli.corefgen.windows import cut_lines, slide
+from corefcli.corefgen.windows import Slide, cut_lines
 from corefcli.document import Span
 from tests.corefgen.support import partition
 from tests.tiny import document_of
@@ -10,8 +10,11 @@ from tests.tiny import document_of
 
 def run(sentences, revise, **settings):
     config = GeneratorConfig(PretrainedConfig(""), **settings)
-    lines = cut_lines(document_of(*sentences).sentences, len, config.window)
-    return {span: entity for _, found in slide(lines, config, revise) for span, entity in found.items()}
+    slide, done = Slide(config), []
+    for line in cut_lines(document_of(*sentences).sentences, len, config.window):
+        done += slide.add(line)
+        slide.revise(revise(slide.window, slide.known))
+    return {span: entity for _, found in done + slide.finish() for span, entity in found.items()}
 
 
 @pytest.mark.parametrize(

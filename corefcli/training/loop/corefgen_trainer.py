@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from corefcli.config import TrainingConfig
+from corefcli.corefgen.batching import Batcher
 from corefcli.corefgen.decoding import generate
 from corefcli.corefgen.examples import Rewriting
 from corefcli.corefgen.generator import Generator
@@ -38,10 +39,11 @@ class GeneratorTrainer(Trainer[Rewriting]):
 
     def evaluate(self) -> list[Scores]:
         """Each dev example is scored as a short document. Generating whole ones would take longer than an epoch."""
+        batcher = Batcher(self.network)
 
         def key_and_response(example: Rewriting) -> tuple[Document, Document]:
             window, gold = example.piece
-            found = generate(self.network, example.source, window, self.network.config.decoding)
+            found = generate(batcher, example.source, window, self.network.config.decoding)
             return _document(window, gold), _document(window, found)
 
         return [score_documents(map(key_and_response, own), Settings(Match.EXACT, True)) for own in self._dev]
