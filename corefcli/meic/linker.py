@@ -28,7 +28,7 @@ from corefcli.meic.text.dialogue import arrange
 from corefcli.meic.text.passages import Word
 from corefcli.meic.text.spans import Site, find_quotations, reading_order, site_arrays
 
-_MARGIN = 4.0  # the logits by which a shortlisted choice must trail the best to be ruled out
+_MARGIN = 2.0  # the logits by which a shortlisted choice must trail the best to be ruled out
 
 
 class Linker:
