@@ -157,7 +157,7 @@ def test_the_tables_stay_bounded_along_a_document(engine):
         )
     ]
     assert resolution[1] > 500
-    assert len(resolution[0].linker._traits) == 256
+    assert len(resolution[0].linker._slots.traits) == 256
 
 
 def test_memory_after_2000_documents_is_that_after_100(engine):
