@@ -48,7 +48,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as name:
         (prose := Path(name, "book.txt")).write_text("She warms the cache.")
         predict(prose, arguments.model)
-        for count, as_records in ((tenth, False), (tenth, True), (arguments.records, True)):
+        for count, as_records in ((arguments.records, False), (tenth, True), (arguments.records, True)):
             source, own = Path(name, "records.jsonl") if as_records else prose, texts[:count]
             lines = (json.dumps({"text": text}) if as_records else text + "\n" for text in own)
             source.write_text("\n".join(lines) + "\n", "utf-8")

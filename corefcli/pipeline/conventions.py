@@ -56,8 +56,10 @@ def conventions_for(
         opening = None if sentences is None else opening_of(sentences)
         if opening and languages == {ENGLISH} and file not in doubted and is_foreign(opening):
             doubted.add(file)
-            logger.warning(
-                "%s does not seem to be English, the model's only language; train one for it", file or "the text"
+            logger.warning(  # it may be one record of thousands
+                "%sthe text that begins %r does not seem to be English, the model's only language",
+                file and f"{file}: ",
+                " ".join(opening[:8])[:60],
             )
         name = dataset or dataset_name(file) or ""
         found = known.get(name) or (known.get(name.partition("_")[2]) if tells_apart else None)  # en_gum is gum

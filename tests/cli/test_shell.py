@@ -98,6 +98,7 @@ def test_what_a_changed_document_holds_is_written(stories, tmp_path, suffix):
 def test_an_english_model_warns_of_another_language(saved, tmp_path, caplog, text, warned):
     annotate(saved(text), tmp_path / "out", fake_resolve, conventions_for(ModelConfig(EncoderConfig("unused"))))
     assert ("does not seem to be English" in caplog.text) is warned
+    assert (f"the text that begins '{text[0].lower()}" in caplog.text) is warned
 
 
 @pytest.mark.parametrize(
