@@ -55,7 +55,7 @@ def main() -> int:
             print(f"| {words:,} | {results[-1][0]:.1f} | {results[-1][1]:.0f} |", flush=True)
     seconds, memory = (long / short for short, long in zip(*results[:2], strict=True))
     print(f"\nTime grows {seconds:.2f} times and memory {memory:.3f} times.")
-    return int(seconds > 1.1 * arguments.words[1] / arguments.words[0] or memory > 1.15 or results[-1][1] > 1500)
+    return int(seconds > 1.05 * arguments.words[1] / arguments.words[0] or memory > 1.15 or results[-1][1] > 1500)
 
 
 if __name__ == "__main__":
