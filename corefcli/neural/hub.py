@@ -1,8 +1,10 @@
-"""Fetching an encoder's weights from the Hugging Face Hub, and saying why that failed."""
+"""Fetching an encoder's files from the Hugging Face Hub, and saying why that failed."""
 
 import errno
+import json
 import logging
 from contextlib import suppress
+from pathlib import Path
 
 import huggingface_hub
 from huggingface_hub import errors
@@ -24,6 +26,19 @@ def download_weights(name: str, commit: str) -> None:
                 logger.info("Downloading the encoder %s (%s), which happens once.", name, size)
                 huggingface_hub.hf_hub_download(name, file, revision=commit)
             return
+
+
+def sentence_encoder_size(name: str) -> tuple[int, int] | None:
+    """The pieces and layers of a model that was tuned by Sentence Transformers, or None for any other."""
+
+    def setting(file: str, key: str) -> int:
+        path = Path(name, file) if Path(name).is_dir() else Path(huggingface_hub.hf_hub_download(name, file))
+        return int(json.loads(path.read_bytes())[key])
+
+    try:
+        return setting("sentence_bert_config.json", "max_seq_length"), setting("config.json", "num_hidden_layers")
+    except Exception:  # whatever is wrong with the encoder itself is told when it is loaded
+        return None
 
 
 def download_error(name: str, revision: str | None, error: BaseException) -> DownloadError:

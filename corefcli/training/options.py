@@ -1,5 +1,7 @@
 """From a recipe and the options that override it to a run's settings."""
 
+import logging
+import math
 import re
 from collections.abc import Mapping
 from dataclasses import asdict, replace
@@ -22,9 +24,12 @@ from corefcli.config import (
     flag_of,
 )
 from corefcli.errors import CorefError
+from corefcli.neural.hub import sentence_encoder_size
 from corefcli.training.data.corpus import Corpus
 from corefcli.training.data.survey import adapt
 from corefcli.training.recipes import multilingual_encoder, recipe_for
+
+logger = logging.getLogger(__name__)
 
 # Only the options that the user gave, by the names of the fields that they set.
 Options = Mapping[str, Any]
@@ -108,7 +113,22 @@ def _fresh(options: Options) -> tuple[SystemConfig, TrainingConfig]:
     if isinstance(model, ModelConfig) and options.get("name", encoder.name) != encoder.name:
         # The recipe's counts of layers were chosen for its own encoder.
         encoder = replace(model.encoder, layers=None, frozen_layers=0 if model.encoder.frozen_layers == 0 else None)
+        if options.get("lora_rank", encoder.lora_rank):
+            encoder = _within_its_tuning(encoder, options)
     return _overridden(replace(model, encoder=_overridden(encoder, options)), options), _overridden(training, options)
+
+
+def _within_its_tuning(encoder: EncoderConfig, options: Options) -> EncoderConfig:
+    """A sentence encoder blurs its words in its last layers and in long inputs, more than adapters can undo."""
+    if not (size := sentence_encoder_size(options["name"])):
+        return encoder
+    if "window" not in options:
+        encoder = replace(encoder, window=min(size[0], encoder.window))
+        logger.info("The encoder was tuned on short texts, so --window is %d.", encoder.window)
+    if not options.keys() & {"layers", "frozen_layers"}:
+        encoder = replace(encoder, layers=math.ceil(size[1] * 2 / 3))
+        logger.info("The encoder's last layers were tuned to sum up a sentence, so --layers is %d.", encoder.layers)
+    return encoder
 
 
 def _continuing(model: SystemConfig, options: Options) -> tuple[SystemConfig, TrainingConfig]:

@@ -155,6 +155,25 @@ def test_trains_on_corefud(cli, encoder, fixtures, tmp_path):
     assert cli("predict", data, "--model", tmp_path, "--backend", "torch").out.count("# sent_id") > 0
 
 
+@pytest.mark.parametrize(
+    ("options", "window", "layers"),
+    [
+        ({}, 128, 8),
+        ({"window": 256}, 256, 8),
+        ({"layers": 12}, 128, 12),
+        ({"frozen_layers": 10}, 128, None),
+        ({"lora_rank": 0}, 512, None),
+    ],
+)
+def test_a_sentence_encoder_under_adapters_is_kept_within_its_tuning(tmp_path, options, window, layers):
+    (tmp_path / "config.json").write_text('{"num_hidden_layers": 12}')
+    plain = configure({"name": str(tmp_path)})[0].encoder
+    assert (plain.window, plain.layers) == (512, None)
+    (tmp_path / "sentence_bert_config.json").write_text('{"max_seq_length": 128}')
+    encoder = configure({"name": str(tmp_path), **options})[0].encoder
+    assert (encoder.window, encoder.layers) == (window, layers)
+
+
 def test_the_paper_recipe_has_the_published_settings_and_each_can_be_overridden():
     model, training = configure({"recipe": Recipe.PAPER})
     assert "deberta" in model.encoder.name
