@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from corefcli.language.entities import EntityRow
-from corefcli.language.pronouns import is_pronoun
+from corefcli.language.people import FEMALE, MALE
+from corefcli.language.pronouns import PRONOUN_SETS, is_pronoun
 
 _PERSONAL = frozenset("he him she her it they them".split())
 _POSSESSIVE = frozenset("his hers its their theirs".split())
@@ -51,6 +52,11 @@ def _is_noun(row: EntityRow) -> bool:
     """An event may be named by a whole clause."""
     words = row.name.split()
     return bool(row.aliases) or (words[0].lower() in _DETERMINERS and len(words) <= 3)
+
+
+def contradicts(word: str, row: EntityRow) -> bool:
+    """A "he" among an entity's "she"s, or the reverse, is most likely a wrong link."""
+    return {PRONOUN_SETS.get(word.lower()), row.pronouns} == {MALE, FEMALE}
 
 
 def possessive(phrase: str, apostrophe: str = "'") -> str:

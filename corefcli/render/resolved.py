@@ -9,7 +9,7 @@ from corefcli.errors import CorefError
 from corefcli.files.lines import BOM
 from corefcli.files.tables import format_row
 from corefcli.language.entities import EntityTable
-from corefcli.language.substitution import OWNERS, phrase_for, possessive, substitute
+from corefcli.language.substitution import OWNERS, contradicts, phrase_for, possessive, substitute
 from corefcli.render.surface import Surface
 
 FIELD = "resolved"
@@ -36,6 +36,8 @@ class Substituter:
         for _, (start, end), id in mentions:
             ends[id] = max(ends.get(id, 0), end * (end - start > 1))
             if end - start > 1 or start < ends[id] or surface.starts[start] < done:
+                continue
+            if contradicts(words[start], self._table[id]):
                 continue
             phrase = self._phrase(id, apostrophe)
             before, after = words[max(start - 2, 0) : start], words[end : end + 5]

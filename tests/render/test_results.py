@@ -38,6 +38,10 @@ def result(tmp_path):
         ("[The boys|0] lost [their|0] way; [they|0]'re late.", "The boys lost the boys' way; the boys are late."),
         ("[The firm|0] says [they|0] are sorry.", None),
         ("[Ann|0] hurt [herself|0]. “[I|0] fell, didn't [she|0]?” [He|1] ran and [he|1] hid.", None),
+        (
+            "[Ann|0] came. [He|0] thanked [her|0], and [she|0] sat.",
+            "Ann came. He thanked Ann, and Ann sat.",
+        ),
         ("[My son|0] came. [He|0] sat.", None),
     ],
 )
