@@ -6,6 +6,7 @@ from itertools import zip_longest
 
 from corefcli.document import Document
 from corefcli.errors import CorefError, InputError
+from corefcli.formats.corefud.heads import with_placeholders_moved
 from corefcli.scoring.comparison import Comparison
 from corefcli.scoring.settings import Match, Rules
 
@@ -15,6 +16,10 @@ _RESPONSE_REPEATS = "the response has {count} repeated span(s), first in {place}
 _NO_HEADS = (
     "{count} mention(s) of several words have no head, first in {place}; their first words stand in for heads, "
     "so use --match exact"
+)
+_PLACEHOLDERS = (
+    "every head is its mention's first word, though the trees give {count} mention(s) another, first in {place}; "
+    "set the heads with `udapy -s corefud.MoveHead < old.conllu > new.conllu`, or use --match exact"
 )
 _CONFUSED_ZEROS = (
     "{count} zero(s) match a zero with another ID that both files use, first in {place}; "
@@ -85,10 +90,15 @@ def check_annotation(key: Document, response: Document, pair: Comparison, rules:
     findings.add(_KEY_REPEATS, pair.key_repeats, key)
     findings.add(_RESPONSE_REPEATS, pair.response_repeats, response)
     findings.add(_CONFUSED_ZEROS, pair.confused_zeros, response)
-    if rules.match is not Match.EXACT:
-        findings.add(_NO_HEADS, _headless(key), key)
-    if rules.match is Match.HEAD:
-        findings.add(_NO_HEADS, _headless(response), response)
+    for document in {Match.EXACT: (), Match.PARTIAL: (key,), Match.HEAD: (key, response)}[rules.match]:
+        findings.add(_NO_HEADS, _headless(document), document)
+        findings.add(_PLACEHOLDERS, _misplaced_heads(document), document)
+
+
+def _misplaced_heads(document: Document) -> int:
+    if (moved := with_placeholders_moved(document)) is document:
+        return 0
+    return sum(mention.head != mention.span.start for entity in moved.entities for mention in entity.mentions)
 
 
 def _headless(document: Document) -> int:

@@ -38,6 +38,15 @@ def with_heads(document: Document) -> Document:
     return replace(document, entities=tuple(entities))
 
 
+def with_placeholders_moved(document: Document) -> Document:
+    """Some converters give each mention its first word as head. If all have that, take the heads from the trees."""
+    mentions = (mention for entity in document.entities for mention in entity.mentions)
+    if any(mention.head != mention.span.start for mention in mentions):
+        return document
+    bare = (replace(each, mentions=tuple(replace(m, head=None) for m in each.mentions)) for each in document.entities)
+    return with_heads(replace(document, entities=tuple(bare)))
+
+
 class SentenceTree:
     def __init__(self, lines: Sequence[str]) -> None:
         """`lines` are those of the words and empty nodes."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from corefcli.config import Conventions, LinkOptions
 from corefcli.document import Document
-from corefcli.formats.corefud.heads import with_heads
+from corefcli.formats.corefud.heads import with_heads, with_placeholders_moved
 from corefcli.formats.zeros import remove_empty_nodes
 from corefcli.pipeline.stages import resolve_document
 from corefcli.pipeline.tasks import Request
@@ -32,4 +32,5 @@ def evaluate(resolver: Resolver, documents: Sequence[Document], conventions: Con
         return with_heads(response) if official else response
 
     settings = Settings(Match.HEAD, False) if official else Settings(Match.EXACT, conventions.singletons)
-    return score_documents(((key, respond(key)) for key in documents), settings)
+    keys = map(with_placeholders_moved, documents) if official else documents
+    return score_documents(((key, respond(key)) for key in keys), settings)
