@@ -109,7 +109,7 @@ def test_memory_does_not_grow_with_the_document(saved, tmp_path, monkeypatch, so
         monkeypatch.setattr(f"corefcli.{constant}_CHARACTERS", 1000)
     monkeypatch.setattr("corefcli.formats.text.turns._REACH", 50)
     peaks = []
-    for words in (500, 2000):
+    for words in (100, 2000, 4000):  # the first run warms the caches, and the second fills the buffers
         path = saved("word " * words if source is Format.TEXT else "Ann saw her dog . " * (words // 5))
         if source is not Format.TEXT:
             transform(path, path := tmp_path / "converted", target_format=source)
@@ -120,7 +120,7 @@ def test_memory_does_not_grow_with_the_document(saved, tmp_path, monkeypatch, so
         tracemalloc.stop()
         assert read(tmp_path / "out")[0].word_count == words
     # Python's free lists of tuples are still filling at this size.
-    assert peaks[1] - peaks[0] < 130_000
+    assert peaks[2] - peaks[1] < 100_000
 
 
 def test_200_000_words_with_no_break_between_two_short_documents(saved, tmp_path):
