@@ -71,7 +71,7 @@ def test_things_have_types_and_a_pair_is_they(default):
     bank = document.entities[0]
     assert (bank.name, bank.type, chains(document)[0]) == ("The bank", "organization", ["The bank", "It", "its"])
     assert document.conventions == "gum"
-    assert ["Tom and Mary", "They"] in chains(default.resolve("Tom and Mary went to the fair. They bought a goose."))
+    assert ["Anna and Peter", "They"] in chains(default.resolve("Anna and Peter opened a shop. They sell bread."))
 
 
 def test_a_woman_and_a_man_are_two_people(default):
