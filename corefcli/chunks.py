@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from corefcli.document import Document, Entity
 from corefcli.language.entities import Describer, EntityTable
+from corefcli.omissions import Omissions
 
 
 class Chunk(NamedTuple):
@@ -29,8 +30,18 @@ class Gap(NamedTuple):
     text: str
 
 
+class WriteOptions(NamedTuple):
+    omissions: Omissions  # to count what the format cannot hold
+    tabs: bool = False  # whether a table is TSV
+    table: bool = False  # whether the file is named as a table is
+
+
 class Writer(ABC):
     """Turns the chunks that go into one file into its text."""
+
+    def __init__(self, options: WriteOptions) -> None:
+        self._options, self._omissions = options, options.omissions
+        self._numbers = EntityNumbers()
 
     @abstractmethod
     def render(self, chunk: Chunk) -> Iterable[str]: ...

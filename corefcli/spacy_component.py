@@ -51,7 +51,7 @@ def _unresolved(doc: Doc, sentences: list[list[Token]]) -> "corefcli.Document":
     from corefcli.api.documents import present
     from corefcli.chunks import Chunk
     from corefcli.document import Document, Layout, Sentence
-    from corefcli.formats.text.boundaries import line_ends
+    from corefcli.formats.splitting.boundaries import line_ends
 
     text, tokens = doc.text, [token for sentence in sentences for token in sentence]
     starts, ends = [token.idx for token in tokens], [token.idx + len(token) for token in tokens]
@@ -63,8 +63,8 @@ def _unresolved(doc: Doc, sentences: list[list[Token]]) -> "corefcli.Document":
 
 def _sentences(doc: Doc) -> Iterator[list[Token]]:
     """Without white space. A pipeline that marks no sentences gets those of plain text, and stays unmarked."""
-    from corefcli.formats.text.boundaries import split_sentences
-    from corefcli.formats.text.words import Token as Word
+    from corefcli.formats.splitting.boundaries import split_sentences
+    from corefcli.formats.splitting.words import Token as Word
 
     if doc.has_annotation("SENT_START"):
         yield from ([token for token in sentence if not token.is_space] for sentence in doc.sents)

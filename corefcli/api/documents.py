@@ -7,7 +7,8 @@ from typing import Any, Literal
 from corefcli import document as inner
 from corefcli.api.choices import choose
 from corefcli.api.edits import edited
-from corefcli.chunks import Chunk
+from corefcli.chunks import Chunk, WriteOptions
+from corefcli.omissions import Omissions
 from corefcli.render.quotations import QuotationCollector, Quoted
 from corefcli.render.resolved import Substituter
 from corefcli.render.surface import Surface
@@ -75,7 +76,7 @@ class Document:
 
     def rows(self, table: Literal["mentions", "quotations", "cast", "network"] = "mentions") -> list[dict[str, Any]]:
         """One of the tables that `--to` writes, as `pandas.DataFrame` takes it."""
-        writer = TABLES[choose("table", table, TABLES) or table]()
+        writer = TABLES[choose("table", table, TABLES) or table](WriteOptions(Omissions()))
         return [*writer.rows(self._as_chunk()), *writer.last_rows()]
 
 

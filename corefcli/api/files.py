@@ -15,8 +15,8 @@ from corefcli.formats.reading import read_documents
 from corefcli.formats.registry import INPUT_FORMATS, OUTPUT_FORMATS
 from corefcli.formats.writing import write_documents
 from corefcli.scoring import Match, Settings, tally_documents
-from corefcli.scoring.checks import Findings
-from corefcli.scoring.pairing import pair_documents
+from corefcli.scoring.matching.checks import Findings
+from corefcli.scoring.matching.pairing import pair_documents
 
 FileName = str | os.PathLike[str]
 OutputFormat = Literal[

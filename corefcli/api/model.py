@@ -13,9 +13,9 @@ from corefcli.api.documents import Document, present
 from corefcli.chunks import Chunk
 from corefcli.config import Backend, Device, LinkOptions
 from corefcli.errors import CorefError
+from corefcli.formats.annotated.sentences import make_sentence
 from corefcli.formats.format import ReadOptions
-from corefcli.formats.sentences import make_sentence
-from corefcli.formats.text.reader import read_text
+from corefcli.formats.prose.text import read_text
 from corefcli.pipeline.conventions import conventions_for
 from corefcli.pipeline.spooling import SpooledDocument
 from corefcli.pipeline.stages import resolve_documents

@@ -21,12 +21,12 @@ from corefcli.formats.overwriting import check_replaceable
 from corefcli.formats.reading import files_in, is_folder, read_documents
 from corefcli.formats.recognition import format_for_output
 from corefcli.scoring import Dataset, Match, Scores, Settings, ZeroMatch, tally_documents
-from corefcli.scoring.breakdown import Breakdown
-from corefcli.scoring.checks import Findings
-from corefcli.scoring.comparison import Comparison
+from corefcli.scoring.analysis.breakdown import Breakdown
+from corefcli.scoring.analysis.page import ComparisonPage
 from corefcli.scoring.dataset import OnPair
-from corefcli.scoring.page import ComparisonPage
-from corefcli.scoring.pairing import pair_documents, pair_files
+from corefcli.scoring.matching.checks import Findings
+from corefcli.scoring.matching.comparison import Comparison
+from corefcli.scoring.matching.pairing import pair_documents, pair_files
 
 _FEW_DOCUMENTS = 10
 _RULES = "Rules (by default those of the official scorer for the key's format)"
@@ -199,7 +199,7 @@ class _Run:
 
 
 def _add_statistics(report: Report, bootstrap: bool, other: dict[str, Dataset] | None, samples: int, seed: int) -> None:
-    from corefcli.scoring.resampling import confidence_intervals, p_values  # loads numpy
+    from corefcli.scoring.analysis.resampling import confidence_intervals, p_values  # loads numpy
 
     datasets = list(report.datasets.values())
     if (documents := sum(len(dataset.documents) for dataset in datasets)) < _FEW_DOCUMENTS:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from corefcli.errors import harmless
 from corefcli.scoring import Dataset, MetricScore, Scores
-from corefcli.scoring.counts import Counts, Tally
+from corefcli.scoring.metrics.counts import Counts, Tally
 from corefcli.scoring.settings import Scorer
 
 

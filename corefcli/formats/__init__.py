@@ -1,1 +1,1 @@
-"""Reading and writing documents. Each format is a folder, and a line in `registry.py`."""
+"""Reading and writing documents. `registry.py` lists the formats, and `identity.py` tells which one a file is in."""

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from corefcli.document import Format
 from corefcli.files.lines import BOM, display_name, rest_of_line
+from corefcli.formats.prose.checks import check_prose
+from corefcli.formats.prose.records import TEXT_FIELD, looks_like_a_table
 from corefcli.formats.recognition import TITLE_LINES, format_of_name, prose_format_of_name
-from corefcli.formats.records.reader import TEXT_FIELD, looks_like_a_table
-from corefcli.formats.text.prose import check_prose
 
 _WORDS = re.compile(r'"sentences"\s*:\s*\[\s*[\[\]]')
 _TEXT = re.compile(rf'"{TEXT_FIELD}"\s*:', re.IGNORECASE)

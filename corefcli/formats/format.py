@@ -4,11 +4,10 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
-from corefcli.chunks import Chunk, Gap, Writer
+from corefcli.chunks import Chunk, Gap, WriteOptions, Writer
 from corefcli.config import Conventions
-from corefcli.formats.omissions import Omissions
+from corefcli.omissions import Omissions
 
 
 @dataclass(frozen=True)
@@ -21,13 +20,7 @@ class ReadOptions:
     as_response: bool = False  # whether a file that has both a key's entities and predicted ones gives the latter
 
 
-class WriteOptions(NamedTuple):
-    omissions: Omissions  # to count what the format cannot hold
-    tabs: bool = False  # whether a table is TSV
-    table: bool = False  # whether the file is named as a table is
-
-
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class FileFormat:
     name: str  # as --from and --to take it
     suffix: str  # of the files that are written
@@ -37,11 +30,6 @@ class FileFormat:
     read_binary: Callable[[Path, ReadOptions], Iterator[Chunk]] | None = None
     writer: Callable[[WriteOptions], Writer] | None = None
     count_extras: Callable[[Chunk, Omissions], None] | None = None  # what a file has beyond its documents
-
-    @property
-    def holds_coreference(self) -> bool:
-        """Whether it can be written and read back."""
-        return self.first_line is not None and self.writer is not None
 
     def is_named_by(self, file_name: str) -> bool:
         return bool(re.search(rf"({self.suffixes or re.escape(self.suffix)})(\.gz)?$", file_name, re.IGNORECASE))

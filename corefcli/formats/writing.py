@@ -7,15 +7,14 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from corefcli.chunks import Chunk, Gap, Writer
+from corefcli.chunks import Chunk, Gap, WriteOptions, Writer
 from corefcli.document import Document, Format, Source
 from corefcli.errors import CorefError, InputError
 from corefcli.files.lines import BOM
 from corefcli.files.output import PipeClosed, open_output
-from corefcli.formats.format import WriteOptions
-from corefcli.formats.omissions import Omission, Omissions, describe
 from corefcli.formats.recognition import format_for_output, is_table, is_tsv, stem_of
 from corefcli.formats.registry import ANNOTATED_FORMATS, FORMATS, OUTPUT_FORMATS
+from corefcli.omissions import Omission, Omissions, describe
 from corefcli.render.terminal import TerminalWriter
 
 logger = logging.getLogger(__name__)
@@ -68,7 +67,9 @@ def write_file(
                 document = namer.named(item)
                 source, opening = document.source, opening or item.first
                 format = format or _format_like(source, coloured)
-                writer = writer or _new_writer(format, WriteOptions(omissions, is_tsv(path), is_table(path)))
+                writer = writer or (FORMATS[format].writer or TerminalWriter)(
+                    WriteOptions(omissions, is_tsv(path), is_table(path))
+                )
                 if source and source.format != format and format in ANNOTATED_FORMATS:
                     _count_extras(source.format, item, omissions)
                 if item.first and document.fields and format in (Format.CONLL2012, Format.COREFUD):
@@ -91,12 +92,6 @@ def write_file(
                 previous, tail, opening = source, (tail + text[-4:])[-4:], False
         for text in _batches(writer.finish() if writer else ()):
             write(text)
-
-
-def _new_writer(format: str, options: WriteOptions) -> Writer:
-    """Plain text has no writer of its own, and is shown only on a terminal."""
-    writer = FORMATS[format].writer
-    return writer(options) if writer else TerminalWriter()
 
 
 def _count_extras(format: str, chunk: Chunk, omissions: Omissions) -> None:

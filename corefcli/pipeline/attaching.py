@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from corefcli.chunks import Chunk
 from corefcli.document import Entity, Link, Mention, Speech
-from corefcli.formats.corefud.nodes import with_enhanced_graph
-from corefcli.formats.corefud.syntax import CorefudSource
-from corefcli.formats.zeros import insert_empty_nodes
+from corefcli.formats.annotated.corefud.nodes import with_enhanced_graph
+from corefcli.formats.annotated.corefud.syntax import CorefudSource
+from corefcli.formats.annotated.zeros import insert_empty_nodes
 from corefcli.language.entities import EntityTable
 from corefcli.pipeline.tasks import Task
 

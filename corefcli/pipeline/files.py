@@ -11,9 +11,9 @@ from corefcli.cast.corrections import Corrections
 from corefcli.chunks import Chunk, Gap
 from corefcli.errors import CorefError, InputError
 from corefcli.formats.format import ReadOptions
-from corefcli.formats.omissions import Omissions
 from corefcli.formats.reading import read_chunks
 from corefcli.formats.writing import reporting_omissions, write_file
+from corefcli.omissions import Omissions
 from corefcli.pipeline.inputs import read_spooled
 from corefcli.pipeline.outputs import FileOptions, Output, plan_outputs
 from corefcli.pipeline.revising import revise

@@ -27,9 +27,8 @@ _LINE_END = re.compile(r"\n")
 
 
 class PageWriter(Writer):
-    def __init__(self) -> None:
-        self._numbered = 0  # entities and chapters of earlier documents, so that each number is used once
-        self._started = False
+    _numbered = 0  # entities and chapters of earlier documents, so that each number is used once
+    _started = False
 
     def render(self, chunk: Chunk) -> Iterator[str]:
         if not self._started:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 
-from corefcli.chunks import Chunk, Writer
+from corefcli.chunks import Chunk, WriteOptions, Writer
 from corefcli.document import Fields
 from corefcli.errors import CorefError
 from corefcli.files.lines import BOM
@@ -57,8 +57,8 @@ class Substituter:
 
 
 class ResolvedWriter(Writer):
-    def __init__(self, tabs: bool, table: bool) -> None:
-        self._separator = "\t" if tabs else "," if table else None
+    def __init__(self, options: WriteOptions) -> None:
+        self._separator = "\t" if options.tabs else "," if options.table else None
         self._header: list[str] | None = None
         self._ending = "\n\n"  # of the text written so far
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import accumulate
 
-from corefcli.chunks import Chunk, EntityNumbers, Writer
+from corefcli.chunks import Chunk, WriteOptions, Writer
 from corefcli.files.lines import BOM
 from corefcli.files.tables import as_text, format_row
 from corefcli.language.entities import EntityRow, EntityTable
@@ -28,8 +28,9 @@ class TableWriter(Writer):
     columns: tuple[str, ...]
     keeps_fields = False  # whether the other fields of a document's record follow in each row
 
-    def __init__(self, tabs: bool = False) -> None:
-        self._separator = "\t" if tabs else ","
+    def __init__(self, options: WriteOptions) -> None:
+        super().__init__(options)
+        self._separator = "\t" if options.tabs else ","
         self._header: list[str] = []
 
     def rows(self, chunk: Chunk) -> Iterator[Row]:
@@ -91,7 +92,7 @@ class MentionsWriter(TableWriter):
 
     def _cells(self, chunk: Chunk, table: EntityTable) -> Iterator[tuple[object, ...]]:
         if chunk.first:
-            self._numbers, self._characters = EntityNumbers(), 0
+            self._characters = 0
         surface = Surface(chunk.document, show_empty_nodes=False)
         numbered, before = self._numbers.assign(chunk, chunk.document.entities), surface.words_before()
         found = [(mention, number, table[entity.id]) for number, entity in numbered for mention in entity.mentions]
@@ -138,8 +139,8 @@ class CastWriter(TableWriter):
 
     columns = ("name", "aliases", "type", "pronouns", "mentions")
 
-    def __init__(self, tabs: bool = False) -> None:
-        super().__init__(tabs)
+    def __init__(self, options: WriteOptions) -> None:
+        super().__init__(options)
         self._cast: dict[tuple[str, int], EntityRow] = {}
 
     def _cells(self, chunk: Chunk, table: EntityTable) -> Iterable[tuple[object, ...]]:
@@ -163,8 +164,8 @@ class NetworkWriter(TableWriter):
 
     columns = ("source", "target", "type", "weight", "paragraphs", "exchanges")
 
-    def __init__(self, tabs: bool = False) -> None:
-        super().__init__(tabs)
+    def __init__(self, options: WriteOptions) -> None:
+        super().__init__(options)
         self._paragraphs: Counter[tuple[str, ...]] = Counter()
         self._exchanges: Counter[tuple[str, ...]] = Counter()
 

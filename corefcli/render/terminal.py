@@ -2,7 +2,7 @@
 
 import re
 
-from corefcli.chunks import Chunk, EntityNumbers, Writer
+from corefcli.chunks import Chunk, Writer
 from corefcli.render.nesting import nest
 from corefcli.render.surface import Surface
 
@@ -12,9 +12,6 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # a terminal would obey
 
 
 class TerminalWriter(Writer):
-    def __init__(self) -> None:
-        self._numbers = EntityNumbers()
-
     def render(self, chunk: Chunk) -> list[str]:
         from rich.console import Console
         from rich.text import Text

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from corefcli.document import Document
-from corefcli.scoring.checks import Findings, check_annotation, check_words
-from corefcli.scoring.comparison import Comparison
-from corefcli.scoring.counts import Scores, Tally
-from corefcli.scoring.metrics import tally
+from corefcli.scoring.matching.checks import Findings, check_annotation, check_words
+from corefcli.scoring.matching.comparison import Comparison
+from corefcli.scoring.metrics.counts import Scores, Tally
+from corefcli.scoring.metrics.formulas import tally
 from corefcli.scoring.settings import Rules, Settings
 
 OnPair = Callable[[Document, Document, Comparison, Scores], object]  # gets the key and the response first

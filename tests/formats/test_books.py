@@ -93,7 +93,7 @@ def test_an_epub_is_read_in_the_order_of_its_spine(tmp_path, name):
 def test_an_epub_that_is_damaged_locked_or_too_large_is_refused(tmp_path, monkeypatch):
     locked = save_epub(tmp_path / "a.epub", ["x"], encryption='<enc:CipherReference URI="book/page%200.xhtml"/>')
     (cut := tmp_path / "b.epub").write_bytes(locked.read_bytes()[:200])
-    monkeypatch.setattr("corefcli.formats.epub.reader.MAX_UNPACKED_BYTES", 10_000)
+    monkeypatch.setattr("corefcli.formats.prose.epub.MAX_UNPACKED_BYTES", 10_000)
     large = save_epub(tmp_path / "c.epub", [" " * 6000] * 2)
     for path, message in ((locked, "DRM"), (cut, "not a whole EPUB"), (large, "unpacks to more than 10,000")):
         with pytest.raises(InputError, match=message):

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from corefcli.config import Conventions
-from corefcli.formats.text.words import split_words
+from corefcli.formats.splitting.words import split_words
 from tests.formats.support import annotate, conll, conllu, fake_resolve, read, spans
 
 WORDS = [["Perpetua", "hid", "her", "key", "."], ["It", "rusted", "."]]

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from corefcli.errors import InputError
 from corefcli.files.spool import Spool
-from corefcli.formats.jsonlines.record import BadRecord, Record
+from corefcli.formats.annotated.jsonlines.record import BadRecord, Record
 from corefcli.formats.writing import write_documents
 from tests.formats.support import entity, read, spans
 
@@ -93,7 +93,7 @@ def test_a_record_read_in_pieces_agrees_with_json(value, place, deleted):
     spool = Spool()
     spool.write(text)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("corefcli.formats.jsonlines.record.READ_CHARACTERS", 1)
+        patch.setattr("corefcli.formats.annotated.jsonlines.record.READ_CHARACTERS", 1)
         try:
             expected = json.loads(text)
         except json.JSONDecodeError as error:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from corefcli.document import Format
 from corefcli.errors import CorefError, InputError
-from corefcli.formats.text.boundaries import MAX_WORDS
+from corefcli.formats.splitting.boundaries import MAX_WORDS
 from corefcli.formats.writing import write_documents
 from tests.formats.support import annotate, conll, conllu, fake_resolve, read, read_texts, validator_errors
 
@@ -98,7 +98,7 @@ def test_the_result_does_not_depend_on_how_the_text_is_cut(folder, text):
     whole = predicted(folder / "in", source_format=Format.TEXT)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("corefcli.files.lines.FRAGMENT_CHARACTERS", 3)
-        patch.setattr("corefcli.formats.text.words.BLOCK_CHARACTERS", 1)
+        patch.setattr("corefcli.formats.splitting.words.BLOCK_CHARACTERS", 1)
         patch.setattr("corefcli.pipeline.inputs.CHUNK_WORDS", 1)
         assert predicted(folder / "in", source_format=Format.TEXT) == whole
 

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from corefcli.config import Conventions
 from corefcli.document import Format, Link, Mention, Pronoun, Span
-from corefcli.formats.corefud.heads import with_heads
-from corefcli.formats.corefud.tags import find_pronouns
-from corefcli.formats.zeros import insert_empty_nodes, remove_empty_nodes
+from corefcli.formats.annotated.corefud.heads import with_heads
+from corefcli.formats.annotated.corefud.tags import find_pronouns
+from corefcli.formats.annotated.zeros import insert_empty_nodes, remove_empty_nodes
 from corefcli.scoring import score_documents
 from tests.formats.support import annotate, blinded, read, read_texts, validator_errors
 from tests.pipeline.test_files import read_ahead, shrink

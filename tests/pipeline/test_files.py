@@ -50,7 +50,7 @@ def shrink(patch, words):
     patch.setattr("corefcli.pipeline.inputs.CHUNK_WORDS", words)
     patch.setattr("corefcli.pipeline.spooling.CHUNKS_IN_MEMORY", 1)
     patch.setattr("corefcli.files.spool.MEMORY_CHARACTERS", 20 * words)
-    patch.setattr("corefcli.formats.jsonlines.record.READ_CHARACTERS", words)
+    patch.setattr("corefcli.formats.annotated.jsonlines.record.READ_CHARACTERS", words)
 
 
 def annotated_whole(document, least):
@@ -99,15 +99,15 @@ def test_streamed_output_equals_that_of_whole_documents(
 )
 def test_memory_does_not_grow_with_the_document(saved, tmp_path, monkeypatch, source, target, resolve):
     shrink(monkeypatch, 50)
-    monkeypatch.setattr("corefcli.formats.text.boundaries.MAX_WORDS", 50)
+    monkeypatch.setattr("corefcli.formats.splitting.boundaries.MAX_WORDS", 50)
     for constant in (
         "files.lines.FRAGMENT",
         "files.spool._PIECE",
         "formats.writing._WRITE",
-        "formats.text.words.BLOCK",
+        "formats.splitting.words.BLOCK",
     ):
         monkeypatch.setattr(f"corefcli.{constant}_CHARACTERS", 1000)
-    monkeypatch.setattr("corefcli.formats.text.turns._REACH", 50)
+    monkeypatch.setattr("corefcli.formats.splitting.turns._REACH", 50)
     peaks = []
     for words in (100, 2000, 4000):  # the first run warms the caches, and the second fills the buffers
         path = saved("word " * words if source is Format.TEXT else "Ann saw her dog . " * (words // 5))

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from corefcli.errors import CorefError
-from corefcli.scoring.checks import Findings
-from corefcli.scoring.pairing import pair_documents, pair_files
+from corefcli.scoring.matching.checks import Findings
+from corefcli.scoring.matching.pairing import pair_documents, pair_files
 from tests.scoring.builders import letters
 
 

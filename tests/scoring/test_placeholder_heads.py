@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from corefcli.config import Conventions, EncoderConfig, ModelConfig
-from corefcli.formats.corefud.heads import with_placeholders_moved
+from corefcli.formats.annotated.corefud.heads import with_placeholders_moved
 from corefcli.formats.reading import read_documents
 from corefcli.training.loop import evaluation
 

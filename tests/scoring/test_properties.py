@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from scipy.optimize import linear_sum_assignment
 
 from corefcli.scoring import Match, Settings, score_documents, tally_documents
-from corefcli.scoring.assignment import best_pairing, best_pairing_with_official_ties
-from corefcli.scoring.checks import Findings
+from corefcli.scoring.matching.assignment import best_pairing, best_pairing_with_official_ties
+from corefcli.scoring.matching.checks import Findings
 from tests.scoring.builders import CONLL, COREFUD, document, letters, mention, triple
 
 formats = st.sampled_from([CONLL, COREFUD])

@@ -1,8 +1,8 @@
 import pytest
 
 from corefcli.scoring import Settings, tally_documents
-from corefcli.scoring.checks import Findings
-from corefcli.scoring.resampling import confidence_intervals, p_values
+from corefcli.scoring.analysis.resampling import confidence_intervals, p_values
+from corefcli.scoring.matching.checks import Findings
 from tests.scoring.builders import letters
 
 RIGHT, WRONG = "ab cd", "ac bd"

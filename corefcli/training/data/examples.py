@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from corefcli.config import Conventions, ModelConfig
 from corefcli.document import Document, Pronoun, Sentence
-from corefcli.formats.fitting import main_part
-from corefcli.formats.zeros import remove_empty_nodes
+from corefcli.formats.annotated.fitting import main_part
+from corefcli.formats.annotated.zeros import remove_empty_nodes
 from corefcli.meic.learning.example import Example
 from corefcli.meic.memory.traits import Lexicon
 from corefcli.meic.text.passages import cut_passages

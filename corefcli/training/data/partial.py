@@ -10,7 +10,7 @@ from corefcli.document import Document, Entity, Mention, Span
 from corefcli.errors import InputError
 from corefcli.files.lines import BOM, read_fragments, whole_lines
 from corefcli.formats.format import ReadOptions
-from corefcli.formats.text.reader import read_text
+from corefcli.formats.prose.text import read_text
 
 _Clusters = Sequence[Sequence[Sequence[int]]]
 _EXPECTED = "--partial takes GAP's table, or JSON lines with 'text' and 'char_clusters'"

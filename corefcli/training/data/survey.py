@@ -9,7 +9,7 @@ import numpy as np
 
 from corefcli.config import ENGLISH, MAX_PRONOUN_CLASSES, Conventions, ModelConfig, SystemConfig
 from corefcli.document import Document, Pronoun, Sentence
-from corefcli.formats.zeros import remove_empty_nodes
+from corefcli.formats.annotated.zeros import remove_empty_nodes
 from corefcli.pipeline.conventions import UNKNOWN_LANGUAGE
 from corefcli.pipeline.cues import find_cues
 from corefcli.training.data.corpus import Corpus

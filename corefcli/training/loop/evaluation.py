@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from corefcli.config import Conventions, LinkOptions
 from corefcli.document import Document
-from corefcli.formats.corefud.heads import with_heads, with_placeholders_moved
-from corefcli.formats.zeros import remove_empty_nodes
+from corefcli.formats.annotated.corefud.heads import with_heads, with_placeholders_moved
+from corefcli.formats.annotated.zeros import remove_empty_nodes
 from corefcli.pipeline.stages import resolve_document
 from corefcli.pipeline.tasks import Request
 from corefcli.resolving import Resolver

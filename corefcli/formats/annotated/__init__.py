@@ -1,0 +1,1 @@
+"""The formats that hold coreference, and so can be written and read back."""

@@ -1,0 +1,1 @@
+"""CorefUD: CoNLL-U with coreference brackets in the MISC column."""

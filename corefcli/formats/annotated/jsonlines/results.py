@@ -1,0 +1,66 @@
+"""Reading what corefcli adds to a record: the text's layout, and the quotations."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from corefcli.document import Fields, Layout, Sentence, Span, Speech
+from corefcli.formats.annotated.jsonlines.record import BadRecord, Record
+from corefcli.formats.annotated.jsonlines.syntax import FIELDS_KEY, is_result
+
+
+class LayoutReader:
+    """Gives each chunk of a record its part of the layout."""
+
+    def __init__(self, record: Record) -> None:
+        text = record.get("text") if is_result(record) and record.is_array("char_starts") else None
+        self._text = text if isinstance(text, str) else None
+        self._starts = record.items("char_starts")
+        self._next: Any = next(self._starts, None)
+        self._begun = False
+
+    def take(self, sentences: Sequence[Sentence]) -> Layout | None:
+        if (text := self._text) is None:
+            return None
+        before = "" if self._begun else text[: self._next if type(self._next) is int else None]
+        self._begun = True
+        starts, spaces = [], []
+        for word in (word for sentence in sentences for word in sentence.forms):
+            start, self._next = self._next, next(self._starts, None)
+            end = len(text) if self._next is None else self._next
+            if type(start) is not int or type(end) is not int or start < 0 or not text.startswith(word, start, end):
+                raise BadRecord("'char_starts' and 'text' do not match 'sentences'; remove the key 'char_starts'")
+            starts.append(start)
+            spaces.append(text[start + len(word) : end] or (None if self._next is None else ""))
+        return Layout(tuple(starts), tuple(spaces), before)
+
+
+def with_structure(sentences: Iterator[Sentence], record: Record) -> Iterator[Sentence]:
+    """The sentences, knowing which of them open paragraphs and chapters."""
+    openers, chapters = (record.items(key) if is_result(record) else iter(()) for key in ("paragraphs", "chapters"))
+    titles = {str(each.get("sentence")): str(each.get("title")) for each in chapters if isinstance(each, dict)}
+    opener = next(openers, None)
+    for number, sentence in enumerate(sentences):
+        if number == opener:
+            sentence, opener = replace(sentence, opens_paragraph=True), next(openers, None)
+        yield replace(sentence, chapter=titles[str(number)]) if str(number) in titles else sentence
+
+
+def read_fields(record: Record) -> Fields | None:
+    keys = record.get(FIELDS_KEY) if is_result(record) else None
+    if not isinstance(keys, dict) or "text" not in keys.values():
+        return None
+    text_key = next(name for name, key in keys.items() if key == "text")
+    return Fields({name: record.get(str(key)) for name, key in keys.items()}, text_key)
+
+
+def read_quotations(record: Record, word_count: int, entity_ids: set[str]) -> tuple[Speech, ...] | None:
+    if not is_result(record) or not record.is_array("quotations"):
+        return None
+    quotations = []
+    for item in record.items("quotations"):
+        start, end, speaker = (item.get(key) if isinstance(item, dict) else None for key in ("start", "end", "speaker"))
+        if type(start) is not int or type(end) is not int or not 0 <= start < end <= word_count:
+            raise BadRecord("a quotation's 'start' and 'end' are no span of the words; remove the key 'quotations'")
+        quotations.append(Speech(Span(start, end), str(speaker) if str(speaker) in entity_ids else None))
+    return tuple(sorted(quotations, key=lambda quotation: quotation.span))

@@ -1,0 +1,1 @@
+"""The formats that hold running text, which are read and never written."""

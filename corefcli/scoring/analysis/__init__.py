@@ -1,0 +1,1 @@
+"""Beyond the scores: where a response fails, and how sure its scores are."""

@@ -1,0 +1,1 @@
+"""From matched mentions to counts, and from counts to scores."""
