@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from corefcli.config import ENGLISH_PRONOUNS, TrainEviction
+from corefcli.config import PAPER_PRONOUNS, TrainEviction
 from corefcli.document import Document, Entity, Mention
 from corefcli.formats.reading import read_documents
 from corefcli.meic.memory.archive import Archive
@@ -44,7 +44,7 @@ def ceiling(
     tau1: int,
     eviction: TrainEviction,
     recall: bool = False,
-    pronouns: Sequence[str] = ENGLISH_PRONOUNS,
+    pronouns: Sequence[str] = PAPER_PRONOUNS,
     order: Order = reading_order,
 ) -> float:
     policy = IN_TRAINING[eviction]
@@ -61,7 +61,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--tau1", type=int, nargs="+", default=[10, 50])
-    parser.add_argument("--pronouns", nargs="+", default=ENGLISH_PRONOUNS, help="words that never recall an entity")
+    parser.add_argument("--pronouns", nargs="+", default=PAPER_PRONOUNS, help="words that never recall an entity")
     arguments = parser.parse_args()
     documents = list(read_documents(arguments.corpus))
     print("| τ1 | LRU | Dual cache | SAES, training rule | SAES, inference rule | with recall |\n" + "|---" * 6 + "|")

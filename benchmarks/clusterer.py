@@ -1,6 +1,6 @@
 """The clusterer against the paper's padded form, on LitBank documents at τ1 = 50, τ2 = 30.
 
-    python benchmarks/clusterer.py litbank/ [--documents 3]
+    python -m benchmarks.clusterer litbank/ [--documents 3]
 
 Both forms are run in PyTorch with the same weights, on the cache that the gold links give. Cost does not depend on the
 values of the weights or of the mention vectors, so those are random. The padded form is run as the paper describes
@@ -17,6 +17,7 @@ from pathlib import Path
 
 import torch
 
+from benchmarks.padded import padded_logits
 from corefcli.checkpoint.bundled import BASE
 from corefcli.checkpoint.folder import read_config
 from corefcli.config import Backend, Recipe, System
@@ -26,14 +27,13 @@ from corefcli.meic.learning.history import BATCH_PAIRS
 from corefcli.meic.learning.links import backpropagate_links, link_loss
 from corefcli.meic.learning.objective import gold_history
 from corefcli.meic.network.clusterer import Clusterer
-from corefcli.meic.network.padded import padded_logits
 from corefcli.meic.text.dialogue import Role
 from corefcli.meic.text.passages import Word
 from corefcli.meic.text.spans import Site, reading_order
 from corefcli.pipeline.loading import load_engine
 from corefcli.profiling.meter import MEGABYTE, Meter
 from corefcli.training.data.corpus import load_corpus
-from corefcli.training.recipes import recipe_for
+from corefcli.training.options import recipe_for
 
 ENCODER_WIDTH = 768
 LEAST_RATIO = 10

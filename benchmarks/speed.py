@@ -67,10 +67,12 @@ def main() -> None:
         for model in arguments.models:
             config = read_config(BUNDLED[model])
             engine = load_engine(BUNDLED[model], config, backend=Backend.ONNX)
-            passages = list(cut_passages(document.sentences, engine.splitter, config.encoder.window, config.features))
+            passages = list(cut_passages(document.sentences, engine.splitter, config.encoder.window))
             works[model] = partial(predict, book, "--model", model)
             works[f"{model} start"] = partial(predict, PARAGRAPH, "--model", model)
-            works[f"{model} encoder"] = partial(lambda own, cut: deque(own.encode(cut), 0), engine, passages)
+            works[f"{model} encoder"] = partial(
+                lambda own, cut: deque((wait() for wait in list(map(own.submit, cut))), 0), engine, passages
+            )
         if arguments.before:
             predict(PARAGRAPH, checkout=arguments.before)
             works["before"] = partial(predict, book, checkout=arguments.before)

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from corefcli.document import Document, Entity
-from corefcli.language.entities import Describer, EntityTable
+from corefcli.describing import Describer
+from corefcli.document import Document, Entity, EntityTable
 from corefcli.omissions import Omissions
 
 
@@ -50,19 +50,13 @@ class Writer(ABC):
         return ()
 
 
-class EntityNumbers:
+class EntityNumbers(dict[str, int]):
     """Numbers a document's entities from 0, in the order in which they are written."""
-
-    def __init__(self) -> None:
-        self._numbers: dict[str, int] = {}
 
     def assign(self, chunk: Chunk, entities: Iterable[Entity]) -> list[tuple[int, Entity]]:
         if chunk.first:
-            self._numbers.clear()
-        return [(self._numbers.setdefault(entity.id, len(self._numbers)), entity) for entity in entities]
-
-    def ids(self) -> list[str]:
-        return list(self._numbers)
+            self.clear()
+        return [(self.setdefault(entity.id, len(self)), entity) for entity in entities]
 
 
 def whole_documents(items: Iterable[Chunk | Gap]) -> Iterator[Document]:

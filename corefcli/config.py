@@ -5,17 +5,36 @@ import math
 from dataclasses import KW_ONLY, dataclass
 from enum import StrEnum
 from numbers import Integral, Real
-from typing import Self, TypeVar
+from typing import Annotated, Self, TypeVar
+
+from msgspec import Meta
 
 from corefcli.errors import CorefError
-from corefcli.language.pronouns import ENGLISH_PRONOUN_CLASSES, ENGLISH_PRONOUNS
+from corefcli.language import ENGLISH, Pronoun
 
-MAX_PRONOUN_CLASSES = 7
-FEATURES_VERSION = 2
-ENGLISH = "en"
+# Appendix C of MEIC-DT, which leaves out "it".
+PAPER_PRONOUNS = tuple(
+    "i me my mine myself you your yours yourself yourselves he him his himself she her hers herself its itself "
+    "we us our ours ourselves they them their themselves that this".split()
+)
+_CLASSES = tuple(tuple(word for word, own in ENGLISH.pronouns.items() if own == kind) for kind in Pronoun if kind)
 
 # The settings whose flags are not their own names.
 _FLAGS = {"frozen_layers": "freeze-layers", "max_entities": "tau1", "max_mentions": "tau2", "name": "encoder"}
+_SIZES = "mixed_layers max_span_words extractor_width width attention_heads feedforward_ratio".split()
+_RATES = "mention_threshold dropout embedder_dropout clusterer_dropout".split()
+_NO_FLAGS = [*_SIZES, *_RATES, "pair_width", "shortlist", "weight_decay"]
+_SHARES = [*_RATES, "threshold", "warmup", "sampling_exponent"]
+_LEAST = {
+    **dict.fromkeys([*_SHARES, *"lora_rank frozen_layers pair_width shortlist seed head_epochs".split()], 0),
+    **dict.fromkeys("encoder_lr lr weight_decay clip partial_share".split(), 0),
+    **dict.fromkeys([*_SIZES, *"layers max_entities prefix_tokens window_sentences window_step".split()], 1),
+    **dict.fromkeys(
+        "epochs max_steps accumulation patience average_epochs segment_words examples dev_examples".split(), 1
+    ),
+    "max_mentions": 2,  # an entity keeps its first and its last
+    "window": 8,
+}
 
 
 class System(StrEnum):
@@ -77,6 +96,11 @@ class Condense(StrEnum):
     RANDOM = "random"
 
 
+class Genre(StrEnum):
+    FICTION = "fiction"
+    OTHER = "other"
+
+
 class Decoding(StrEnum):
     CONSTRAINED = "constrained"  # the model may only copy the input, or write a well-formed marker
     FREE = "free"  # what it writes is aligned to the input afterwards
@@ -86,35 +110,27 @@ def flag_of(setting: str) -> str:
     return "--" + _FLAGS.get(setting, setting.replace("_", "-"))
 
 
-def _check_range(name: str, value: float | None, low: float, high: float = math.inf) -> None:
-    if value is not None and not (low <= value <= high and math.isfinite(value)):
-        wanted = f"at least {low}" if high == math.inf else f"from {low} to {high}"
-        raise CorefError(f"{name} must be {wanted}, not {value}")
+class _Checked:
+    """Refuses a number that is out of its range."""
 
-
-def _check_limits(max_entities: int | None, max_mentions: int | None) -> None:
-    _check_range("--tau1 (entities in the cache)", max_entities, 1)
-    _check_range("--tau2 (mentions kept for an entity: its first, its last and others)", max_mentions, 2)
-
-
-def _check_window(window: int | None, sentences: int | None, step: int | None) -> None:
-    _check_range("--window", window, 8)
-    _check_range("--window-sentences", sentences, 1)
-    _check_range("--window-step", step, 1)
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if name in _LEAST and value is not None:
+                low, high = _LEAST[name], 1 if name in _SHARES else math.inf
+                if not (low <= value <= high and math.isfinite(value)):
+                    wanted = f"at least {low}" if high == math.inf else f"from {low} to {high}"
+                    raise CorefError(f"{name if name in _NO_FLAGS else flag_of(name)} must be {wanted}, not {value}")
 
 
 @dataclass(frozen=True)
-class PretrainedConfig:
+class PretrainedConfig(_Checked):
     """The public model that a trained one only adds to."""
 
     name: str  # a Hugging Face id, or an absolute path
     _: KW_ONLY
     lora_rank: int = 0  # 0 is no adapters
     revision: str | None = None  # the hub commit that training used
-    fingerprint: str | None = None  # of the pretrained weights
-
-    def __post_init__(self) -> None:
-        _check_range("--lora-rank", self.lora_rank, 0)
+    fingerprint: str | None = None  # of the pretrained weights, or its beginning
 
 
 @dataclass(frozen=True)
@@ -125,14 +141,8 @@ class EncoderConfig(PretrainedConfig):
     mixed_layers: int = 1  # a word's state is the mean of so many layers: every second one, from the last down
     standardized: bool = False  # each channel of it is centred and scaled, by statistics taken before training
     frozen_embeddings: bool = False  # whether they stay as they are even where the first layer learns
+    spaced_words: bool = False  # whether SentencePiece takes every word, and every comma, to follow a space
     capitals: bool = False  # whether a learnt vector marks the pieces of capitalised words, for an uncased encoder
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        _check_range("--layers", self.layers, 1)
-        _check_range("--freeze-layers", self.frozen_layers, 0)
-        _check_range("--window", self.window, 8)
-        _check_range("mixed_layers", self.mixed_layers, 1)
 
 
 @dataclass(frozen=True)
@@ -140,23 +150,23 @@ class Conventions:
     """Those of one dataset that a model learnt from, which its predictions follow."""
 
     name: str = ""
-    language: str = ENGLISH  # an ISO 639 code, or "und" where it is not known
+    language: str = ENGLISH.code  # an ISO 639 code, or "und" where it is not known
     singletons: bool = True  # whether entities of one mention are written
     zeros: bool = False  # whether zero mentions are predicted
+    genre: Genre | None = None  # the text that these conventions are chosen for, in a model of several languages
     abbreviations: tuple[str, ...] = ()  # words after which a full stop ends no sentence of plain text
     # Common words, each with its log-probability here. Input that names no dataset is matched against them.
     cues: tuple[tuple[str, float], ...] = ()
 
 
 @dataclass(frozen=True)
-class SystemConfig:
+class SystemConfig(_Checked):
     """What the models of both systems have."""
 
     encoder: PretrainedConfig
     system: System
-    singletons: bool = True  # whether entities of one mention are written, where no dataset says
-    datasets: tuple[Conventions, ...] = ()
-    pronouns: tuple[str, ...] = ENGLISH_PRONOUNS
+    datasets: Annotated[tuple[Conventions, ...], Meta(min_length=1)] = (Conventions(),)
+    pronouns: tuple[str, ...] = PAPER_PRONOUNS
 
     def with_encoder_at(self, name: str | None) -> Self:
         """For an encoder that has moved. Its fingerprint still has to match."""
@@ -193,34 +203,19 @@ class ModelConfig(SystemConfig):
     recall: bool = True  # whether a name brings an evicted entity back
     zero_relations: tuple[str, ...] = ()  # those that a predicted zero may have to its parent
     pronoun_tags: bool = False  # whether UPOS and FEATS, where a file has them, replace the lists of pronouns
-    pronoun_classes: tuple[tuple[str, ...], ...] = ENGLISH_PRONOUN_CLASSES
-    # Which definition of the hand-made features the weights were learnt with. Version 2 ends quotations with their
-    # paragraph, recalls any phrase by its last word, and has pair features for paragraphs, speakers and gender.
-    features: int = FEATURES_VERSION
-    dataset_vectors: bool = False  # whether the extractor and the clusterer are told which of `datasets` to follow
+    pronoun_classes: Annotated[tuple[tuple[str, ...], ...], Meta(max_length=7)] = _CLASSES  # by `Pronoun`, from 1
     entity_types: tuple[str, ...] = ()
     quotations: bool = False  # whether each quotation is clustered as a mention of its speaker
     shortlist: int = 0  # how many candidates a cheap scorer passes on to the clusterer; 0 is all, with no such scorer
 
-    def __post_init__(self) -> None:
-        _check_limits(self.max_entities, self.max_mentions)
-        for name in ("max_span_words", "extractor_width", "width", "attention_heads", "feedforward_ratio"):
-            _check_range(name, getattr(self, name), 1)
-        _check_range("pair_width", self.pair_width, 0)
-        _check_range("shortlist", self.shortlist, 0)
-        _check_range("features", self.features, 1, FEATURES_VERSION)
-        for name in ("mention_threshold", "dropout", "embedder_dropout", "clusterer_dropout"):
-            _check_range(name, getattr(self, name), 0, 1)
-        _check_range("the number of pronoun_classes", len(self.pronoun_classes), 0, MAX_PRONOUN_CLASSES)
-
     @property
     def context_features(self) -> bool:
-        return self.features >= 2 and self.dialogue and self.pair_width > 0
+        return self.dialogue and self.pair_width > 0
 
     def dataset_index(self, name: str) -> int:
         """The last dataset stands in for one that the model does not know."""
         names = [each.name for each in self.datasets]
-        return names.index(name) if name in names else max(len(names) - 1, 0)
+        return names.index(name) if name in names else len(names) - 1
 
 
 @dataclass(frozen=True)
@@ -235,17 +230,13 @@ class GeneratorConfig(SystemConfig):
     window_step: int = 2  # how many sentences leave a full window
     decoding: Decoding = Decoding.CONSTRAINED
 
-    def __post_init__(self) -> None:
-        _check_range("--prefix-tokens", self.prefix_tokens, 1)
-        _check_window(self.window, self.window_sentences, self.window_step)
-
 
 CONFIGS: dict[System, type[SystemConfig]] = {System.MEIC_DT: ModelConfig, System.COREFGEN: GeneratorConfig}
 C = TypeVar("C", bound=SystemConfig)
 
 
 @dataclass(frozen=True)
-class TrainingConfig:
+class TrainingConfig(_Checked):
     epochs: int = 10
     max_steps: int | None = None
     seed: int = 0
@@ -268,18 +259,9 @@ class TrainingConfig:
     examples: int = 2000  # CorefGen's sample of each dataset's training examples
     dev_examples: int = 70  # and of its dev examples
 
-    def __post_init__(self) -> None:
-        counts = ("epochs", "max_steps", "accumulation", "patience", "average_epochs", "segment_words")
-        for name in (*counts, "examples", "dev_examples"):
-            _check_range(flag_of(name), getattr(self, name), 1)
-        for name in ("seed", "head_epochs", "encoder_lr", "lr", "weight_decay", "clip", "partial_share"):
-            _check_range(flag_of(name), getattr(self, name), 0)
-        _check_range("--warmup", self.warmup, 0, 1)
-        _check_range("--sampling-exponent", self.sampling_exponent, 0, 1)
-
 
 @dataclass(frozen=True)
-class LinkOptions:
+class LinkOptions(_Checked):
     """Choices made at prediction. None leaves one to the model."""
 
     max_entities: int | None = None
@@ -294,19 +276,17 @@ class LinkOptions:
     window_step: int | None = None
 
     def __post_init__(self) -> None:
-        for name, kind in (
-            ("max_entities", Integral),
-            ("max_mentions", Integral),
-            ("threshold", Real),
-            ("recall", bool),
-        ):
+        for name, kind in {
+            "max_entities": Integral,
+            "max_mentions": Integral,
+            "threshold": Real,
+            "recall": bool,
+        }.items():
             value = getattr(self, name)
             if value is not None and (not isinstance(value, kind) or (kind is not bool and isinstance(value, bool))):
                 wanted = "True or False" if kind is bool else "a number" if kind is Real else "a whole number"
                 raise CorefError(f"{flag_of(name).lstrip('-')} must be {wanted}, not {value!r}")
-        _check_limits(self.max_entities, self.max_mentions)
-        _check_range("--threshold", self.threshold, 0, 1)
-        _check_window(self.window, self.window_sentences, self.window_step)
+        super().__post_init__()
 
     def applied_to(self, config: C) -> C:
         """Refuses the choices that only the other system has."""

@@ -6,10 +6,15 @@ its multiword-token ranges do not. Every span is half-open, like a Python slice.
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from enum import IntEnum, StrEnum
+from enum import StrEnum
 from typing import Any, NamedTuple, Self, TypeVar
 
+from corefcli.language import ENGLISH, FEMALE, MALE, Language, Pronoun
+
 T = TypeVar("T")
+
+ALIVE = ("person", "animal")
+_OFTEN = 10  # mentions
 
 
 class Format(StrEnum):
@@ -53,7 +58,7 @@ class Mention:
     parts: tuple[Span, ...]  # in order; more than one only if the mention is discontinuous
     head: int | None = None  # a position; None where the file gives no head
     zero: str | None = None  # for a predicted zero, which has no empty node yet: its relation to the word in `parts`
-    probability: float | None = field(default=None, compare=False)  # as its `Link` had it
+    probability: float | None = field(default=None, compare=False)  # see `Link`
 
     @property
     def span(self) -> Span:
@@ -75,12 +80,32 @@ class Entity:
     mentions: tuple[Mention, ...]
     id: str = ""  # as the file spells it. A `Document` numbers those that have none
     type: str | None = None  # person, place and so on: CorefUD's etype
-    name: str | None = field(default=None, compare=False)  # where the file gives one
+    # The rest is for the whole document, and is empty until the entity has been described or a file gives it.
+    name: str = field(default="", compare=False)
+    aliases: tuple[str, ...] = field(default=(), compare=False)  # its proper names, the commonest first
+    pronouns: str = field(default="", compare=False)  # such as she/her
+    size: int = field(default=0, compare=False)  # its number of mentions
+    narrates: bool = field(default=False, compare=False)  # whether it is known only as "I"
+
+    @property
+    def is_alive(self) -> bool:
+        return self.type in ALIVE if self.type else self.pronouns in (MALE, FEMALE, "")
+
+    @property
+    def is_character(self) -> bool:
+        """A person or an animal with a name, or one without who is often mentioned."""
+        is_often_mentioned = self.size >= _OFTEN and (self.pronouns in (MALE, FEMALE) or self.narrates)
+        return self.is_alive and (bool(self.aliases) or is_often_mentioned)
 
 
-class Speech(NamedTuple):
+EntityTable = Mapping[str, Entity]  # by id. They are described, and their mentions are left out
+
+
+class Quotation(NamedTuple):
     span: Span  # with its marks. It may run on past the end of a chunk
-    speaker: str | None  # an entity's id
+    entity: str | None  # the speaker's id
+    probability: float | None = None
+    step: int = 0  # as a `Link` has it
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,19 +114,6 @@ class EmptyNode:
 
     id: str  # the ID column, such as "8.1"
     deps: tuple[tuple[str, str], ...] = ()  # (parent's ID, relation) from the DEPS column
-
-
-class Pronoun(IntEnum):
-    """Whom a pronoun stands for."""
-
-    UNKNOWN = 0
-    SPEAKER = 1
-    ADDRESSEE = 2
-    MASCULINE = 3
-    FEMININE = 4
-    SPEAKERS = 5
-    PLURAL = 6
-    NEUTER = 7
 
 
 @dataclass(frozen=True, slots=True)
@@ -186,9 +198,10 @@ class Document:
     part: int | None = None  # CoNLL-2012 cuts a long text into numbered parts, each a document here
     source: Source | None = None
     reannotated: bool = False  # the entities replace the source's, none of which may be written
-    quotations: tuple[Speech, ...] | None = None  # None where nobody has looked for them
+    quotations: tuple[Quotation, ...] | None = None  # None where nobody has looked for them
     layout: Layout | None = None  # None where the input was in words
     fields: Fields | None = field(default=None, compare=False)
+    language: Language = field(default=ENGLISH, compare=False)
     conventions: str = ""  # the training dataset that the entities were predicted to follow
 
     def __post_init__(self) -> None:
@@ -216,16 +229,22 @@ class Text(NamedTuple):
     singletons: bool = True  # whether entities of one mention will be written
     zeros: bool = False  # whether zero mentions are to be predicted
     dataset: str = ""  # the model's training dataset whose conventions are to be followed
+    language: Language = ENGLISH
 
 
 class Link(NamedTuple):
-    """A resolver's decision on one mention. A document's links come by first word, outer mentions first."""
+    """The decision that one mention is of one entity."""
 
-    mention: Mention
-    entity: int  # numbered from 0, in order of appearance
-    probability: float | None  # that it joins this entity; for an entity's first mention, that it opens one
+    mention: Mention  # with the probability that it joins this entity, or for its first mention that it opens one
+    entity: str
     text: str  # its words, joined by spaces
     pronoun: bool
     type: str | None = None  # person, place and so on, if the model has learnt types
-    quotation: bool = False  # the "mention" is a quotation, and the entity its speaker
     step: int = 0  # its place in the order of clustering, in which a speech tag comes before its quotation
+
+    @property
+    def span(self) -> Span:
+        return self.mention.span
+
+
+Decision = Link | Quotation  # those of a document come by first word, outer ones first

@@ -1,8 +1,13 @@
 """The faults that a user can mend. Each is shown as one line, with no traceback."""
 
+import logging
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from typing import TypeVar
+
+E = TypeVar("E", bound=str)
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -27,10 +32,6 @@ class ModelError(CorefError):
     """A model, checkpoint or encoder that cannot be loaded."""
 
 
-class DownloadError(ModelError):
-    """An encoder that is neither on this machine nor to be had from the hub."""
-
-
 @contextmanager
 def reporting_memory() -> Iterator[None]:
     """PyTorch's errors are told by their text, so that it need not be imported."""
@@ -46,6 +47,14 @@ def reporting_memory() -> Iterator[None]:
         ) from None
 
 
+def choose(argument: str, value: str | None, choices: Iterable[E]) -> E | None:
+    """From the word that a caller gives to the package's own value."""
+    known = {str(choice): choice for choice in choices}
+    if value is not None and value not in known:
+        raise CorefError(f"{argument}={value!r} is not known; give one of {', '.join(known)}")
+    return None if value is None else known[value]
+
+
 def first_line(error: BaseException) -> str:
     """Another library's message, cut to fit into one of ours."""
     return str(error).strip().partition("\n")[0].rstrip(". ") or type(error).__name__
@@ -54,3 +63,19 @@ def first_line(error: BaseException) -> str:
 def harmless(text: str) -> str:
     """One line in which a terminal finds nothing to obey."""
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+class _StderrHandler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = f"{record.levelname.lower()}: " if record.levelno >= logging.WARNING else ""
+        with suppress(OSError):
+            print(prefix + harmless(record.getMessage()), file=sys.stderr)
+
+
+def log_to_stderr() -> logging.Handler:
+    """For a command and its workers. The library leaves logging to its caller."""
+    logger = logging.getLogger("corefcli")
+    logger.addHandler(handler := _StderrHandler())
+    logger.setLevel(logging.INFO)
+    logger.propagate = False
+    return handler

@@ -1,21 +1,15 @@
 """What the resolvers of both systems have in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, NamedTuple
 
 from corefcli.config import SystemConfig
-from corefcli.document import Link, Text
+from corefcli.document import Decision, Text
 
 # Wraps a named piece of work, so that a profiler can measure it.
 Stage = Callable[[str], AbstractContextManager[object]]
-# Whether a resolver may start on later texts, or a function that says so at the end of each.
-ReadAhead = bool | Callable[[], bool]
-
-
-def is_allowed(read_ahead: ReadAhead) -> bool:
-    return read_ahead() if callable(read_ahead) else read_ahead
 
 
 class Progress(NamedTuple):
@@ -23,6 +17,7 @@ class Progress(NamedTuple):
 
     stage: Stage = nullcontext
     advance: Callable[[int], object] = lambda words: None  # told how many more words are done
+    pause: Callable[[], object] = lambda: None  # told that a result or a note may now be written to the terminal
 
 
 UNREPORTED = Progress()
@@ -36,10 +31,9 @@ class Resolver(ABC):
     network: Any = None  # the PyTorch module, if it runs one
 
     @abstractmethod
-    def resolve(
-        self, texts: Iterable[Text], read_ahead: ReadAhead = False, progress: Progress = UNREPORTED
-    ) -> Iterator[Iterable[Link]]:
-        """The links of each text, to be exhausted before the next text's are taken.
+    def resolve(self, text: Text, progress: Progress = UNREPORTED) -> Iterable[Decision]:
+        """Begin on a text. Several may be begun before the first is gone through, and then share batches or cores."""
 
-        `read_ahead` lets it start on later texts, which may be faster. It holds results back until they come.
-        """
+    @abstractmethod
+    def has_room(self, texts: int, words: int) -> bool:
+        """Whether it pays to begin another text, with so many waiting."""

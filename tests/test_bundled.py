@@ -11,9 +11,7 @@ import corefcli
 from corefcli.checkpoint.bundled import BASE, BUNDLED, LARGE, SMALL, default_for
 from corefcli.checkpoint.folder import locate, read_config
 from corefcli.config import Recipe, System
-from corefcli.errors import DownloadError
-from corefcli.pipeline import loading
-from corefcli.training.recipes import recipe_for
+from corefcli.training.options import recipe_for
 
 PEOPLE = [["Marta Quill", "She", "her", "her", "she"], ["her brother", "He"]]
 
@@ -93,8 +91,8 @@ def test_they_fit_in_the_package():
 def test_each_has_the_settings_of_its_recipe(folder, recipe):
     stored, (wanted, _) = read_config(folder), recipe_for(System.MEIC_DT, recipe)
     frozen = wanted.encoder.frozen_layers and stored.encoder.frozen_layers
-    encoder = replace(stored.encoder, revision=None, fingerprint=None, frozen_layers=frozen)
-    from_data = "datasets dataset_vectors entity_types features pronouns pronoun_classes quotations".split()
+    encoder = replace(stored.encoder, revision=None, fingerprint=None, frozen_layers=frozen, spaced_words=False)
+    from_data = "datasets entity_types pronouns pronoun_classes quotations".split()
     from_data += ["shortlist", "mention_threshold"] * (folder != LARGE)  # from teaching
     assert replace(stored, encoder=encoder, **{name: getattr(wanted, name) for name in from_data}) == wanted
 
@@ -110,27 +108,3 @@ def test_a_model_folder_comes_before_a_bundled_model_of_its_name(model, tmp_path
     (tmp_path / "large").mkdir()
     shutil.copytree(model, tmp_path / "base")
     assert (locate("large"), locate("base").resolve()) == (LARGE, tmp_path.resolve() / "base")
-
-
-@pytest.fixture
-def offline(model, monkeypatch):
-    """The bundled models whose encoders are at hand. The tiny model does their work."""
-    present, load = [], loading.load_engine
-
-    def load_engine(folder, config, device, _backend):
-        if folder not in present:
-            raise DownloadError(f"cannot get the encoder {config.encoder.name}")
-        return load(model, read_config(model), device, loading.Backend.TORCH)
-
-    monkeypatch.setattr(loading, "load_engine", load_engine)
-    return present
-
-
-@pytest.mark.parametrize("command", ["predict", "profile"])
-def test_without_a_network_the_base_model_stands_in_for_the_default_only(cli, stories, offline, command):
-    refusal = cli(command, stories)
-    assert refusal.status == 1 and "roberta-large" in refusal.err and "warning" not in refusal.err
-    offline.append(BASE)
-    result = cli(command, stories)
-    assert result.status == 0 and result.out and "less accurate --model base" in result.err
-    assert cli(command, stories, "--model", "large").status == 1

@@ -2,27 +2,71 @@
 
 import json
 import shutil
+from dataclasses import asdict
 from enum import EnumType
 from typing import get_args, get_type_hints
 
 import pytest
+import torch
 import typer
+from safetensors import safe_open
+from safetensors.torch import load_file
 
-from corefcli.checkpoint import folder
+from corefcli.checkpoint.folder import WEIGHTS, read_config
+from corefcli.checkpoint.migrations import FORMAT_VERSION
+from corefcli.checkpoint.model import load_network
+from corefcli.checkpoint.run import Checkpoint
 from corefcli.cli.app import app
 from corefcli.formats.registry import INPUT_FORMATS, OUTPUT_FORMATS
-from corefcli.training.loop import state
+from corefcli.training.systems import network_class
 
 
-@pytest.fixture(params=["1", "2", "3", "4"])
+@pytest.fixture(params=[str(version) for version in range(1, FORMAT_VERSION + 1)])
 def stored(request, fixtures, tmp_path, monkeypatch):
     copy = shutil.copytree(fixtures / "stored" / request.param, tmp_path / "stored")
     monkeypatch.chdir(copy)
     return copy
 
 
-def test_the_current_versions_have_files(fixtures):
-    assert (fixtures / "stored" / str(max(folder.FORMAT_VERSION, state.FORMAT_VERSION))).is_dir()
+def holds(now, then):
+    """Whether every stored value is still there."""
+    if isinstance(then, dict):
+        return all(holds(now[key], value) for key, value in then.items())
+    return len(now) == len(then) and all(map(holds, now, then)) if isinstance(then, list) else now == then
+
+
+def settings_hold(config, then):
+    """Three settings have gone: `singletons` is now each dataset's, and the other two follow from the rest."""
+    then = {key: value for key, value in then.items() if key not in ("format_version", "features", "dataset_vectors")}
+    singletons = all(each.singletons for each in config.datasets)
+    return then.pop("singletons", singletons) == singletons and holds(asdict(config), then)
+
+
+def test_every_weight_and_setting_of_a_model_is_loaded(stored):
+    folders = [path.parent for path in stored.glob("*/training.json")]
+    for folder in folders:
+        config, then = read_config(folder), load_file(folder / WEIGHTS)
+        assert settings_hold(config, json.loads((folder / "config.json").read_text()))
+        now = load_network(network_class(config), folder, config).stored_tensors()
+        assert all(torch.equal(now[name], weight.to(now[name])) for name, weight in then.items())
+        assert not any(now[name].any() for name in now.keys() - then.keys())
+    assert folders
+
+
+def test_every_tensor_and_setting_of_a_checkpoint_is_loaded(stored):
+    paths = list(stored.glob("*/checkpoint.safetensors"))
+    for path in paths:
+        checkpoint = Checkpoint.read(path)
+        with safe_open(path, "pt") as file:
+            then = json.loads(file.metadata()["corefcli"])["state"]
+        assert settings_hold(checkpoint.state.model, then.pop("model")) and holds(asdict(checkpoint.state), then)
+        weights = load_network(network_class(checkpoint.state.model), path.parent, checkpoint.state.model)
+        own = weights.trained_weights()
+        checkpoint.restore(weights.stored_tensors(), optimizer := torch.optim.AdamW(own.values()))
+        now = weights.stored_tensors() | {f"sum:{name}": total for name, total in checkpoint.sums.items()}
+        now |= {f"{name}/{key}": value for name in own for key, value in optimizer.state[own[name]].items()}
+        assert all(torch.equal(now[name], tensor) for name, tensor in load_file(path).items())
+    assert paths
 
 
 def test_a_model_gives_what_it_gave(cli, stored):

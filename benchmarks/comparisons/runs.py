@@ -29,8 +29,7 @@ from corefcli.meic.network.model import Network
 from corefcli.meic.resolver import MeicResolver
 from corefcli.meic.text.passages import Passage, cut_passages
 from corefcli.meic.torch_engine import TorchEngine
-from corefcli.pipeline.stages import resolve_document
-from corefcli.pipeline.tasks import Request
+from corefcli.pipeline.stages import Plan, resolve_document
 from corefcli.resolving import Stage
 from corefcli.scoring import score_documents
 from corefcli.training.data.corpus import Corpus
@@ -47,7 +46,7 @@ class Bench:
     def __init__(self, corpus: Corpus, encoder: EncoderConfig, folder: Path) -> None:
         sizes = {"width": 64, "pair_width": 32, "attention_heads": 4, "embedder_dropout": 0.0, "clusterer_dropout": 0.0}
         torch.manual_seed(0)
-        self._base = network = Network(ModelConfig(encoder, span_pooling=False, recall=False, features=1, **sizes))
+        self._base = network = Network(ModelConfig(encoder, span_pooling=False, recall=False, **sizes))
         self.dev = corpus.dev
         splitter, window = network.encoder.splitter, network.config.encoder.window
         self.examples = build_examples(corpus.train, splitter, network.config, TrainingConfig.segment_words)
@@ -65,7 +64,7 @@ class Bench:
                 trainer.take_step(step)
             save(network.extractor.state_dict(), path)
         network.extractor.load_state_dict(load_file(path))
-        self._found = [resolve_document(document, self._resolver(network).resolve, Request()) for document in self.dev]
+        self._found = [resolve_document(document, Plan(self._resolver(network).resolve)) for document in self.dev]
 
     def encode(self, passage: Passage) -> Tensor:
         return self._states[_key(passage)]
@@ -85,11 +84,14 @@ class Bench:
         )
         torch.manual_seed(seed)
         training = TrainingConfig(epochs, seed=seed, lr=CLUSTERER_LR, train_eviction=TrainEviction(setting.training))
-        return _ClustererTrainer(self, Network(config, self._base.encoder), training)
+        network = Network(config, self._base.encoder)
+        if terms := getattr(network.clusterer, "pair_terms", None):  # paragraphs, speakers and gender are left out
+            terms.context.requires_grad_(False)
+        return _ClustererTrainer(self, network, training)
 
     def predict(self, network: Network, eviction: str) -> Iterator[Document]:
         resolver = self._resolver(network, LinkOptions(eviction=Eviction(eviction)))
-        return (resolve_document(each, resolver.resolve, Request(gold_mentions=True)) for each in self._found)
+        return (resolve_document(each, Plan(resolver.resolve, gold_mentions=True)) for each in self._found)
 
     def score(self, network: Network, eviction: str) -> float:
         return score_documents(zip(self.dev, self.predict(network, eviction), strict=True)).conll

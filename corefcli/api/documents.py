@@ -1,52 +1,19 @@
-"""What the Python interface gives back. The package makes these, and they do not change."""
+"""The public document, and how it is made from the package's own."""
 
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from typing import Any, Literal
 
 from corefcli import document as inner
-from corefcli.api.choices import choose
-from corefcli.api.edits import edited
+from corefcli.api.edits import Annotation, edited
+from corefcli.api.values import Entity, Mention, Quotation
 from corefcli.chunks import Chunk, WriteOptions
+from corefcli.errors import CorefError, choose
 from corefcli.omissions import Omissions
 from corefcli.render.quotations import QuotationCollector, Quoted
 from corefcli.render.resolved import Substituter
 from corefcli.render.surface import Surface
 from corefcli.render.tables import TABLES
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Mention:
-    """A stretch of text that refers to an entity. A zero mention is an empty one."""
-
-    text: str  # document.text[start_char:end_char]
-    words: tuple[str, ...]  # document.words[start:end], without the gaps of a discontinuous mention
-    start: int
-    end: int
-    start_char: int
-    end_char: int
-    probability: float | None  # that it joins its entity, or opens it; None unless MEIC-DT predicted it
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Entity:
-    """The mentions of one person or thing, in the order of the text."""
-
-    name: str
-    mentions: tuple[Mention, ...]
-    type: str | None = None  # person, place, organization, object, event and so on, where the model or file gives one
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Quotation:
-    """Words in quotation marks, with the marks."""
-
-    text: str  # document.text[start_char:end_char]
-    start: int
-    end: int
-    start_char: int
-    end_char: int
-    speaker: int | None  # an index into the document's entities
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,7 +33,10 @@ class Document:
 
     def _as_chunk(self) -> Chunk:
         (then,) = self._presented
-        return self._chunk if self == then else edited(self, then, self._chunk)
+        if (self.text, self.words, self.sentences) != (then.text, then.words, then.sentences):
+            raise CorefError("a document's text cannot be changed; resolve the new text instead")
+        now, before = (Annotation(each.name, each.entities, each.quotations, each.conventions) for each in (self, then))
+        return self._chunk if now == before else edited(now, before, self._chunk)
 
     @property
     def resolved(self) -> str:

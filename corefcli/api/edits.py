@@ -1,22 +1,25 @@
 """From a public document, which `dataclasses.replace` may have changed, back to the package's own."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from corefcli import document as inner
+from corefcli.api.values import Entity, Mention, Quotation
 from corefcli.chunks import Chunk
+from corefcli.describing import Describer
 from corefcli.errors import CorefError
-from corefcli.language.entities import Describer
 from corefcli.render.surface import Surface
 
-if TYPE_CHECKING:
-    from corefcli.api.documents import Document, Mention
+
+class Annotation(NamedTuple):
+    name: str
+    entities: tuple[Entity, ...]
+    quotations: tuple[Quotation, ...]
+    conventions: str | None
 
 
-def edited(now: "Document", then: "Document", chunk: Chunk) -> Chunk:
+def edited(now: Annotation, then: Annotation, chunk: Chunk) -> Chunk:
     """`then` is what `chunk` was presented as."""
-    if (now.text, now.words, now.sentences) != (then.text, then.words, then.sentences):
-        raise CorefError("a document's text cannot be changed; resolve the new text instead")
     document = chunk.document
     if now.name != then.name:  # the file's own lines have the old name
         document = replace(document, name=now.name, part=None, source=None)
@@ -35,7 +38,7 @@ def edited(now: "Document", then: "Document", chunk: Chunk) -> Chunk:
             raise CorefError(f"start={start} and end={end} are no span of the document's {len(positions)} words")
         return inner.Span(positions[start], positions[end - 1] + 1)
 
-    def mention(given: "Mention") -> inner.Mention:
+    def mention(given: Mention) -> inner.Mention:
         return known.get(given) or inner.Mention((span(given.start, given.end),), probability=given.probability)
 
     entities = [
@@ -52,7 +55,7 @@ def edited(now: "Document", then: "Document", chunk: Chunk) -> Chunk:
         mentions = listed[index].mentions if index is not None and index < len(listed) else ()
         return next((owners[own] for own in mentions if own in owners), None)
 
-    quotations = tuple(inner.Speech(span(each.start, each.end), speaker(each.speaker)) for each in now.quotations)
+    quotations = tuple(inner.Quotation(span(each.start, each.end), speaker(each.speaker)) for each in now.quotations)
     document = document.with_entities(entity for entity in entities if entity.mentions)
     document = replace(
         document, quotations=quotations or (document.quotations and ()), conventions=now.conventions or ""

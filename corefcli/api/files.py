@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Literal
 
 from corefcli import document as inner
-from corefcli.api.choices import choose
 from corefcli.api.documents import Document, present
 from corefcli.chunks import Chunk
-from corefcli.formats.overwriting import check_replaceable
+from corefcli.errors import choose
+from corefcli.formats.identity import check_replaceable
 from corefcli.formats.reading import read_documents
 from corefcli.formats.registry import INPUT_FORMATS, OUTPUT_FORMATS
 from corefcli.formats.writing import write_documents

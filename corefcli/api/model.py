@@ -3,24 +3,21 @@
 import io
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
-from functools import partial
 from typing import Literal
 
 from corefcli import document as inner
-from corefcli.api.choices import choose
 from corefcli.api.documents import Document, present
 from corefcli.chunks import Chunk
 from corefcli.config import Backend, Device, LinkOptions
-from corefcli.errors import CorefError
+from corefcli.errors import CorefError, choose
 from corefcli.formats.annotated.sentences import make_sentence
 from corefcli.formats.format import ReadOptions
 from corefcli.formats.prose.text import read_text
-from corefcli.pipeline.conventions import conventions_for
+from corefcli.pipeline.loading import Setup
+from corefcli.pipeline.lookahead import read_ahead
+from corefcli.pipeline.planning import Planner
 from corefcli.pipeline.spooling import SpooledDocument
-from corefcli.pipeline.stages import resolve_documents
-from corefcli.pipeline.tasks import Request
-from corefcli.resolving import Resolver
+from corefcli.pipeline.stages import Task, begin, finish
 
 Input = str | Iterable[Iterable[str]] | Document
 
@@ -30,8 +27,8 @@ _STRING = "<text>"  # stands for the file of a text that came from none
 class Model:
     """A loaded model, as `load` gives it."""
 
-    def __init__(self, resolver: Resolver, request: Request) -> None:
-        self._resolver, self._request = resolver, request
+    def __init__(self, planner: Planner) -> None:
+        self._planner = planner
 
     def resolve(self, text: Input) -> Document:
         """Find the entities of a string, of sentences that are lists of words, or anew those of a document."""
@@ -45,23 +42,19 @@ class Model:
         return self._resolve_all(texts)
 
     def _resolve_all(self, texts: Iterable[Input]) -> Iterator[Document]:
-        resolve = partial(self._resolver.resolve, read_ahead=isinstance(texts, Sequence))
-        documents = (SpooledDocument(self._chunk(text)) for text in texts)
-        with closing(resolve_documents(documents, resolve, self._request)) as chunks:
-            yield from (present(chunk) for chunk in chunks if isinstance(chunk, Chunk))
+        planner, documents = self._planner, (SpooledDocument(self._chunk(text)) for text in texts)
+        tasks: Iterator[Task] = (begin(document, planner.plan(document)) for document in documents)
+        if isinstance(texts, Sequence):
+            tasks = next(read_ahead([tasks], lambda waiting: planner.has_room([each.document for each in waiting])))
+        return (present(finish(task)) for task in tasks)
 
     def _chunk(self, text: Input) -> Chunk:
         if isinstance(text, Document):
             return text._as_chunk()
         if isinstance(text, str):
             # A first fragment would lose its byte-order mark, and the offsets would be one off.
-            return next(
-                read_text(
-                    ["", *io.StringIO(text, newline="")],
-                    _STRING,
-                    ReadOptions(None, self._request.conventions(_STRING, None)),
-                )
-            )
+            lines = ["", *io.StringIO(text, newline="")]
+            return next(read_text(lines, _STRING, self._planner.splitting(_STRING, ReadOptions())))
         return Chunk(inner.Document("", tuple(map(_sentence, text))))
 
 
@@ -91,8 +84,6 @@ def load(
 
     The keywords are the options of `corefcli predict` that have their names. None leaves a choice to the model.
     """
-    from corefcli.pipeline.loading import Setup  # loads numpy
-
     setup = Setup.find(
         None if model is None else os.fspath(model),
         None if encoder is None else os.fspath(encoder),
@@ -100,5 +91,6 @@ def load(
         choose("device", device, Device) or Device.AUTO,
         choose("backend", backend, Backend),
     )
-    conventions = conventions_for(setup.config, dataset, singletons=singletons)
-    return Model(setup.load(), setup.suited(Request(conventions)))
+    planner = Planner(setup, dataset=dataset, singletons=singletons)
+    planner.runner.resolver(setup)
+    return Model(planner)

@@ -3,19 +3,19 @@
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from corefcli.cast.recasting import alias_key, follow_names
-from corefcli.document import Link
+from corefcli.cast.recasting import follow_names, with_missed_names
+from corefcli.document import Decision, Entity, EntityTable, Link, Sentence
 from corefcli.errors import InputError
 from corefcli.files.lines import display_name, excerpt, read_fragments, whole_lines
 from corefcli.files.tables import from_text, plain, read_table
-from corefcli.language.entities import EntityRow, EntityTable
-from corefcli.language.people import name_within
+from corefcli.language.names import alias_key, name_within
+from corefcli.result import Result
 
 logger = logging.getLogger(__name__)
 
@@ -34,10 +34,8 @@ class Character(NamedTuple):
 def read_cast(path: Path) -> list[Character]:
     """With no header, a row is a name and then its aliases."""
     file = display_name(path)
-    try:
-        table = read_table(list(whole_lines(read_fragments(path, "utf-8"))), "name", file)
-    except InputError as error:
-        raise InputError(file, None, _about_saving(str(error).removeprefix(file).lstrip(": "))) from None
+    lines = whole_lines(read_fragments(path, "utf-8", 'save the cast as "CSV UTF-8"'))
+    table = read_table(list(lines), "name", file)
     header = [plain(cell) for cell in table.header or ("name",)]
     characters = []
     for line, cells in table.rows:
@@ -53,10 +51,6 @@ def read_cast(path: Path) -> list[Character]:
     return characters
 
 
-def _about_saving(message: str) -> str:
-    return re.sub(r"; name the file's encoding.*", '; save the cast as "CSV UTF-8"', message)
-
-
 class Corrections:
     """One table, which may serve several documents."""
 
@@ -70,33 +64,30 @@ class Corrections:
             self._rows.setdefault(alias_key(character.name), [number])
         self._matched: set[str] = set()
 
-    def aliases_to_find(self, table: EntityTable) -> set[str]:
-        return self._rows.keys() - self._described(table).keys()
+    def apply(self, result: Result, sentences: Iterable[Sentence]) -> None:
+        """An alias in several rows is left to the model."""
+        described, language = self._described(result.entities()), result.language
+        keys_of_entities: dict[str | None, str] = {id: key for key, id in described.items()}
 
-    def applied_to(self, links: Callable[[], Iterable[Link]], table: EntityTable, first_entity: int) -> Iterator[Link]:
-        """The rows are numbered from `first_entity`. An alias in several rows is left to the model."""
-        described = self._described(table)
-        keys_of_entities = {id: key for key, id in described.items()}
+        def owners(link: Decision, _: object) -> Sequence[str]:
+            text = link.text if isinstance(link, Link) else ""
+            inner = "".join(name_within(text, language))
+            keys = map(alias_key, (text, inner, *(article + inner for article in sorted(language.articles))))
+            known = (key for key in keys if key in self._rows and key not in described)
+            self._matched.add(key := next(known, keys_of_entities.get(link.entity, "")))
+            return [f"row {row}" for row in self._rows[key]] if len(self._rows.get(key, ())) == 1 else ()
 
-        def owners() -> Iterator[Sequence[int]]:
-            for link in links():
-                inner = " ".join(name_within(link.text))
-                keys = (key for key in map(alias_key, (link.text, inner, "the" + inner)) if key not in described)
-                key = next((key for key in keys if key in self._rows), keys_of_entities.get(str(link.entity), ""))
-                self._matched.add(key)
-                rows = self._rows.get(key, [])
-                yield [first_entity + rows[0]] if len(rows) == 1 else ()
+        result.rewrite(with_missed_names(result, sentences, self._rows.keys() - described.keys()))
+        result.rewrite(follow_names(result, owners))
 
-        return follow_names(links, owners)
+    def renamed(self, table: EntityTable) -> EntityTable:
+        rows = {f"row {number}": character for number, character in enumerate(self._characters)}
 
-    def renamed(self, table: EntityTable, first_entity: int) -> EntityTable:
-        def corrected(row: EntityRow) -> EntityRow:
-            if int(row.id) < first_entity:
-                return row
-            own = self._characters[int(row.id) - first_entity]
-            return replace(row, name=own.name, type=own.type.lower() or row.type, pronouns=own.pronouns or row.pronouns)
+        def corrected(entity: Entity, own: Character) -> Entity:
+            type, pronouns = own.type.lower() or entity.type, own.pronouns or entity.pronouns
+            return replace(entity, name=own.name, type=type, pronouns=pronouns)
 
-        return {id: corrected(row) for id, row in table.items()}
+        return {id: corrected(entity, rows[id]) if id in rows else entity for id, entity in table.items()}
 
     def warn_of_unmatched(self) -> None:
         unmatched = [
@@ -117,8 +108,8 @@ class Corrections:
 
     def _described(self, table: EntityTable) -> Mapping[str, str]:
         """An alias such as "her mother" or "I" means the largest entity that goes by it, and not each such phrase."""
-        nameless = sorted((row for row in table.values() if not row.aliases), key=lambda row: row.mentions)
-        return {key: row.id for row in nameless if (key := alias_key(row.name)) in self._rows and row.mentions > 1}
+        nameless = sorted((row for row in table.values() if not row.aliases), key=lambda row: row.size)
+        return {key: row.id for row in nameless if (key := alias_key(row.name)) in self._rows and row.size > 1}
 
 
 @contextmanager

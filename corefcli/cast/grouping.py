@@ -2,10 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from itertools import product
+from itertools import chain, product
 
 from corefcli.cast.survey import NARRATOR, Usage
-from corefcli.language.people import KINSHIP, PersonName, agree_in_title, forms_of_given_name, names_clash, related
+from corefcli.language import Language
+from corefcli.language.names import PersonName, agree_in_title, names_clash, related
 
 _GENDER_SHARE = 0.75
 _UNRELATED_SHARE = 0.3  # of its mentions, which must be linked for a name to join one that it is nothing like
@@ -16,14 +17,13 @@ Group = list[PersonName]
 
 
 class Grouping:
-    def __init__(self, usages: Mapping[PersonName, Usage]) -> None:
-        self._usages = usages
+    def __init__(self, usages: Mapping[PersonName, Usage], language: Language) -> None:
+        self._usages, self._language = usages, language
         self._groups = {name: [name] for name in usages}
         self._by_word: dict[str, list[PersonName]] = defaultdict(list)
         for name in self._groups:
-            for word in name.words:
-                for form in forms_of_given_name(word):
-                    self._by_word[form].append(name)
+            for form in chain(*name.forms):
+                self._by_word[form].append(name)
         pairs = {tuple(sorted(pair)) for name in self._groups for pair in product([name], self._candidates(name))}
         for first, second in sorted(sorted(pairs), key=self._strength, reverse=True):
             own, other = self._groups[first], self._groups[second]
@@ -31,10 +31,10 @@ class Grouping:
                 own += other
                 self._groups.update(dict.fromkeys(other, own))
 
-    def characters(self) -> dict[PersonName, list[int]]:
-        """For each name, the numbers of the characters that it may stand for. The likeliest is first."""
-        numbers = {group[0]: number for number, group in enumerate(self._groups.values())}
-        found = {}
+    def characters(self) -> dict[PersonName | None, list[str]]:
+        """For each name, the ids of the characters that it may stand for. The likeliest is first."""
+        numbers = {group[0]: f"character {number}" for number, group in enumerate(self._groups.values())}
+        found: dict[PersonName | None, list[str]] = {}
         for name, group in self._groups.items():
             fuller = (other for other in self._candidates(name) if _is_surname_of(name, other))
             others = (self._groups[other] for other in fuller if not self._clash([name], self._groups[other]))
@@ -65,7 +65,9 @@ class Grouping:
             return is_spoken and joined >= max(1, _NARRATOR_SHARE * smaller)
         if apart > joined + _LEAST_SHARE * smaller:
             return False
-        own_titles, other_titles = ({name.title for name in group} - KINSHIP - {""} for group in (own, other))
+        own_titles, other_titles = (
+            {name.title for name in group} - self._language.kinship - {""} for group in (own, other)
+        )
         if not related(first, second):
             return joined >= max(3, _UNRELATED_SHARE * smaller) and 4 * apart < joined
         if own_titles and other_titles and own_titles.isdisjoint(other_titles):
@@ -75,7 +77,7 @@ class Grouping:
         if not (first.words and second.words):
             return joined >= max(1, _UNRELATED_SHARE * smaller)
         if set(first.words).isdisjoint(second.words):  # a nickname
-            is_evident = own_titles | other_titles <= {"miss", "mr"}
+            is_evident = own_titles | other_titles <= self._language.plain_titles
         else:
             is_evident = agree_in_title(first, second) or (not apart and self._gender(own) == self._gender(other) != "")
         return is_evident or joined >= max(1, _LEAST_SHARE * smaller)

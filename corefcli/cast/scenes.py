@@ -5,25 +5,24 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from corefcli.document import Link, Sentence, Span
-from corefcli.language.people import parse_name
-from corefcli.language.speech import SPEECH_VERBS
-from corefcli.meic.text.quotes import QuoteTracker
+from corefcli.document import ALIVE, Decision, Link, Quotation, Sentence, Span
+from corefcli.language import Language
+from corefcli.language.names import parse_name
+from corefcli.language.quotations import QuoteTracker
 
 _SCENE_WORDS = 3000  # from which on a scene ends at the next pause in the talk
 _PAUSE_WORDS = 120
 _LONGEST_SCENE = 12_000
 _PRESENCE_WORDS = 400
 _TAG_REACH = 8  # words between a quotation and the one who says it
-_BEFORE_ADDRESS = frozenset([*",;!?.“\"‘'—", "--", "``", "oh", "o", "well", "now", "why"])
-_NO_ADDRESS = frozenset(["the", "a", "an", "his", "her", "their", "our", "your", "this", "that", "some", "no"])
+_BEFORE_ADDRESS = frozenset([*",;!?.“\"‘'—", "--", "``"])
 _ADDRESS_WORDS = 4
 _AFTER_ADDRESS = frozenset([*",.;!?—", "--"])
 
 
 @dataclass
 class Turn:
-    """One speaker's quotations in one paragraph, or a speech of several. Numbers are indices into the scene's links."""
+    """One speaker's quotations in one paragraph, or a speech of several. Numbers are indices into the scene's lists."""
 
     quotations: list[int]
     inner: list[int] = field(default_factory=list)
@@ -35,10 +34,11 @@ class Turn:
 
 
 class Scene:
-    def __init__(self, offset: int) -> None:
-        self.offset = offset
+    def __init__(self, offset: int, language: Language) -> None:
+        self.offset, self.language = offset, language
         self.words: list[str] = []
         self.links: list[Link] = []
+        self.quotations: list[Quotation] = []
         self._sentence_starts: list[int] = []
         self._paragraphs: list[int] = []  # by word
 
@@ -47,49 +47,53 @@ class Scene:
         self.words += sentence.words
         self._paragraphs += [(self._paragraphs or [0])[-1] + sentence.opens_paragraph] * len(sentence.words)
 
-    def span(self, index: int) -> Span:
-        start, end = self.links[index].mention.span
+    def span(self, item: Decision) -> Span:
+        start, end = item.span
         return Span(start - self.offset, min(end - self.offset, len(self.words)))
 
     def turns(self) -> list[Turn]:
-        self._starts = [link.mention.span.start - self.offset for link in self.links]
+        self._starts = [link.span.start - self.offset for link in self.links]
         self._quoted = [False] * len(self.words)
-        quotations = [index for index, link in enumerate(self.links) if link.quotation]
-        for start, end in map(self.span, quotations):
+        spans = list(map(self.span, self.quotations))
+        for start, end in spans:
             self._quoted[start:end] = [True] * (end - start)
         turns: list[Turn] = []
-        for index in filter(self._is_speech, quotations):
-            span, tags = self.span(index), self._tags(self.span(index))
-            before = self.span(turns[-1].quotations[-1]) if turns else None
+        for index, span in ((index, span) for index, span in enumerate(spans) if self._is_speech(*span)):
+            tags, before = self._tags(span), spans[turns[-1].quotations[-1]] if turns else None
             if before and self._same_turn(before, span, turns[-1].tags, tags):
                 turns[-1].quotations.append(index)
             else:
-                turns.append(self._new_turn(index, before))
+                turns.append(Turn([index], pause=self._pause(before, span.start)))
             turn = turns[-1]
             turn.tags += [tag for tag in tags if tag not in turn.tags]
             turn.actors += self._actors(span)
             turn.inner += (inner := self._mentions(*span))
             for address in filter(self._is_address, inner):
-                (turn.addressed if is_named(self.links[address]) else turn.hailed).append(address)
+                (turn.addressed if self.is_named(address) else turn.hailed).append(address)
         return turns
 
-    def present(self, turn: Turn) -> Counter[int]:
+    def present(self, turn: Turn) -> Counter[str]:
         """How often each entity is named by the narration around a turn, or narrates there."""
-        start = self.span(turn.quotations[0]).start
+        start = self.span(self.quotations[turn.quotations[0]]).start
         near = (
             i
             for i in self._mentions(start - _PRESENCE_WORDS, start + _PRESENCE_WORDS // 2)
             if not self._quoted[self._starts[i]]
         )
-        links = (self.links[index] for index in near if self.links[index].type in (None, "person", "animal"))
-        return Counter(link.entity for link in links if link.text == "I" or is_named(link))
+        alive = (index for index in near if self.links[index].type in (None, *ALIVE))
+        return Counter(self.links[index].entity for index in alive if self.is_named(index, or_narrating=True))
 
-    def _new_turn(self, index: int, before: Span | None) -> Turn:
+    def is_named(self, index: int, or_narrating: bool = False) -> bool:
+        link = self.links[index]
+        if or_narrating and link.text.lower() in self.language.narrating:
+            return True
+        return not link.pronoun and parse_name(link.text, self.language) is not None
+
+    def _pause(self, before: Span | None, start: int) -> int:
         if before is None:
-            return Turn([index], pause=_SCENE_WORDS)
-        start, between = self.span(index).start, self._paragraphs[before.end : self.span(index).start]
+            return _SCENE_WORDS
         own = (self._paragraphs[before.start], self._paragraphs[start]) if self._paragraphs[-1] else ()
-        return Turn([index], pause=sum(paragraph not in own for paragraph in between))
+        return sum(paragraph not in own for paragraph in self._paragraphs[before.end : start])
 
     def _same_turn(self, before: Span, span: Span, earlier_tags: list[int], tags: list[int]) -> bool:
         if tags and earlier_tags and self.links[tags[0]].entity != self.links[earlier_tags[-1]].entity:
@@ -104,17 +108,15 @@ class Scene:
         return not stops and any(before.end <= self._starts[tag] < span.start for tag in earlier_tags)
 
     def _is_closed(self, span: Span) -> bool:
-        return not QuoteTracker().read(self.words[span.start : span.end])[-1].inside
+        return not QuoteTracker(self.language).read(self.words[span.start : span.end])[-1].inside
 
-    def _is_speech(self, index: int) -> bool:
+    def _is_speech(self, start: int, end: int) -> bool:
         """A quoted phrase within a sentence is not."""
-        start, end = self.span(index)
         is_embedded = start not in self._sentence_starts and self.words[start - 1][-1].isalnum()
-        return end - start > 2 and not (is_embedded and self.words[start - 1].lower() not in SPEECH_VERBS)
+        return end - start > 2 and not (is_embedded and self.words[start - 1].lower() not in self.language.speech_verbs)
 
-    def _mentions(self, start: int, end: int) -> list[int]:
-        found = range(bisect_left(self._starts, start), bisect_left(self._starts, end))
-        return [index for index in found if not self.links[index].quotation]
+    def _mentions(self, start: int, end: int) -> range:
+        return range(bisect_left(self._starts, start), bisect_left(self._starts, end))
 
     def _narration(self, position: int, step: int) -> range:
         """From `position` on or back, as far as a quotation or the end of the paragraph or of a sentence."""
@@ -131,7 +133,7 @@ class Scene:
         """The first mention that is a person, and owns nothing."""
         for index in self._mentions(words.start, words.stop):
             link = self.links[index]
-            if link.type in (None, "person", "animal") and link.text.lower() not in ("his", "her", "my", "him", "me"):
+            if link.type in (None, *ALIVE) and link.text.lower() not in self.language.not_subjects:
                 return index
         return None
 
@@ -152,14 +154,19 @@ class Scene:
     def _speaker_before(self, words: range) -> int | None:
         """The one next to the last verb of speech, or else the sentence's subject."""
         verb = max(
-            (position for position in words if self.words[position].lower() in SPEECH_VERBS), default=words.start
+            (position for position in words if self.words[position].lower() in self.language.speech_verbs),
+            default=words.start,
         )
-        beside = (index for index in self._mentions(words.start, verb) if verb - 1 <= self.span(index).end <= verb)
-        nearest = next((index for index in beside if self.links[index].text.lower() not in ("him", "her", "me")), None)
+        beside = (
+            index for index in self._mentions(words.start, verb) if verb - 1 <= self.span(self.links[index]).end <= verb
+        )
+        nearest = next(
+            (index for index in beside if self.links[index].text.lower() not in self.language.not_subjects), None
+        )
         return self._subject(words) if nearest is None else nearest
 
     def _has_verb(self, words: range) -> bool:
-        return any(self.words[position].lower() in SPEECH_VERBS for position in words)
+        return any(self.words[position].lower() in self.language.speech_verbs for position in words)
 
     def _actors(self, span: Span) -> list[int]:
         sides = [(span.start - 1, -1), (span.end, 1)]
@@ -169,28 +176,32 @@ class Scene:
 
     def _is_address(self, index: int) -> bool:
         """A name, or a few words such as "my dear", set off by punctuation."""
-        (start, end), link = self.span(index), self.links[index]
-        if start == 0 or end >= len(self.words) or link.pronoun or link.type not in (None, "person", "animal"):
+        start, end = self.span(link := self.links[index])
+        if start == 0 or end >= len(self.words) or link.pronoun or link.type not in (None, *ALIVE):
             return False
-        is_bare = end - start <= _ADDRESS_WORDS and self.words[start].lower() not in _NO_ADDRESS
-        return is_bare and self.words[start - 1].lower() in _BEFORE_ADDRESS and self.words[end] in _AFTER_ADDRESS
+        is_bare = end - start <= _ADDRESS_WORDS and self.words[start].lower() not in self.language.determiners
+        before = self.words[start - 1].lower()
+        return (
+            is_bare
+            and (before in _BEFORE_ADDRESS or before in self.language.before_address)
+            and self.words[end] in _AFTER_ADDRESS
+        )
 
 
-def is_named(link: Link) -> bool:
-    return not link.pronoun and parse_name(link.text) is not None
-
-
-def cut_scenes(links: Iterable[Link], sentences: Iterable[Sentence]) -> Iterator[Scene]:
-    links = iter(links)
-    link, scene, last_quoted = next(links, None), Scene(0), 0
+def cut_scenes(decisions: Iterable[Decision], sentences: Iterable[Sentence], language: Language) -> Iterator[Scene]:
+    decisions = iter(decisions)
+    item, scene, last_quoted = next(decisions, None), Scene(0, language), 0
     for sentence in sentences:
         end = scene.offset + len(scene.words)
         if len(scene.words) >= (_SCENE_WORDS if end - last_quoted > _PAUSE_WORDS else _LONGEST_SCENE):
             yield scene
-            scene = Scene(end)
+            scene = Scene(end, language)
         scene.add(sentence)
-        while link and link.mention.span.start < end + len(sentence.words):
-            scene.links.append(link)
-            last_quoted = link.mention.span.end if link.quotation else last_quoted
-            link = next(links, None)
+        while item and item.span.start < end + len(sentence.words):
+            if isinstance(item, Link):
+                scene.links.append(item)
+            else:
+                scene.quotations.append(item)
+                last_quoted = item.span.end
+            item = next(decisions, None)
     yield scene

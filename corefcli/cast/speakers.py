@@ -9,13 +9,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from heapq import nlargest
 from math import log1p
 
-from corefcli.cast.quotations import NOBODY
-from corefcli.cast.scenes import Scene, Turn, cut_scenes, is_named
-from corefcli.document import Link, Sentence
-from corefcli.language.entities import EntityTable
-from corefcli.language.people import FEMALE, MALE
-from corefcli.language.pronouns import FIRST_PERSON, PRONOUN_SETS, SECOND_PERSON
-from corefcli.meic.text.quotes import QuoteTracker
+from corefcli.cast.scenes import Scene, Turn, cut_scenes
+from corefcli.document import Decision, EntityTable, Sentence
+from corefcli.language import Pronoun
+from corefcli.language.quotations import QuoteTracker
+from corefcli.result import Result
 
 # What each sign adds to a candidate for a turn.
 WEIGHTS = {
@@ -41,16 +39,19 @@ _STILL_THERE = 2.0  # for one of the last two speakers, of whom the text nearby 
 _BEAM = 12
 
 
-def settle_speakers(
-    links: Iterable[Link], sentences: Iterable[Sentence], table: EntityTable, narrator: int | None
-) -> Iterator[Link]:
-    for scene in cut_scenes(links, sentences):
+Speaker = str | None  # an entity's id
+
+
+def settle_speakers(result: Result, sentences: Iterable[Sentence], narrator: Speaker) -> Iterator[Decision]:
+    table = result.entities()
+    for scene in cut_scenes(result, sentences, result.language):
         turns = scene.turns()
         speakers = _choose(turns, [_evidence(scene, turns, index, table, narrator) for index in range(len(turns))])
         addressees = [_addressee(scene, turns, speakers, index) for index in range(len(turns))]
         for turn, speaker, addressee in zip(turns, speakers, addressees, strict=True):
-            if speaker != NOBODY:
+            if speaker:
                 _apply(scene, turn, speaker, addressee)
+        yield from scene.quotations
         yield from scene.links
 
 
@@ -59,33 +60,34 @@ def _closeness(turn: Turn) -> float:
 
 
 def _evidence(
-    scene: Scene, turns: Sequence[Turn], index: int, table: EntityTable, narrator: int | None
-) -> dict[int, float]:
+    scene: Scene, turns: Sequence[Turn], index: int, table: EntityTable, narrator: Speaker
+) -> dict[Speaker, float]:
     """By candidate: whoever takes part in the turns nearby."""
     links, turn = scene.links, turns[index]
     present = scene.present(turn)
     nearby = turns[max(0, index - _NEARBY_TURNS) : index + _NEARBY_TURNS + 1]
-    entities = (links[i].entity for own in nearby for i in (*own.quotations, *own.tags, *own.actors, *own.addressed))
-    rows = {entity: row for entity in (*entities, *present) if (row := table.get(str(entity)))}
-    scores: dict[int, float] = defaultdict(float)
+    entities = [entity for own in nearby for entity in _taking_part(scene, own)]
+    rows = {entity: table[entity] for entity in (*entities, *present) if entity and entity in table}
+    scores: dict[Speaker, float] = defaultdict(float)
 
     def count(sign: str, indices: Iterable[int], share: float = 1.0) -> None:
         for entity in {links[i].entity for i in indices}:
             scores[entity] += WEIGHTS[sign] * share
 
     for tag in turn.tags[:1]:
-        text = links[tag].text
-        is_name = text == "I" or is_named(links[tag])
+        is_name = scene.is_named(tag, or_narrating=True)
         count("named in a tag" if is_name else "meant by a tag" if links[tag].pronoun else "described in a tag", [tag])
-        if (gender := PRONOUN_SETS.get(text.lower())) in (MALE, FEMALE):
+        if gender := scene.language.gender(links[tag].text):
             for entity, row in rows.items():
                 scores[entity] += WEIGHTS["unlike a tag's pronoun"] * (
                     row.pronouns not in (gender, "") or entity == narrator
                 )
     count("acts beside it", () if turn.tags else turn.actors[:1])
-    speaking = (*turn.quotations, *(i for i in turn.inner if links[i].text.lower() in FIRST_PERSON))
-    for chosen in [i for i in speaking if links[i].entity != NOBODY][:1]:
-        count("the model's choice", [chosen], links[chosen].probability or 0)
+    choices = [(scene.quotations[i].entity, scene.quotations[i].probability) for i in turn.quotations]
+    own = (links[i] for i in turn.inner if scene.language.pronoun(links[i].text) is Pronoun.SPEAKER)
+    choices += [(link.entity, link.mention.probability) for link in own]
+    for chosen, probability in [choice for choice in choices if choice[0]][:1]:
+        scores[chosen] += WEIGHTS["the model's choice"] * (probability or 0)
     count("addressed in it", turn.addressed)
     count("named in it", (i for i in turn.inner if not links[i].pronoun))
     if index:
@@ -93,21 +95,26 @@ def _evidence(
     for following in turns[index + 1 : index + 2]:
         count("addressed just after", following.addressed[:1], _closeness(following))
     for entity, row in rows.items():
-        scores[entity] += WEIGHTS["well known"] * log1p(row.mentions)
+        scores[entity] += WEIGHTS["well known"] * log1p(row.size)
         scores[entity] += WEIGHTS["present"] * log1p(present[entity])
         scores[entity] += WEIGHTS["has a name"] * (bool(row.aliases) or entity == narrator)
-    return {entity: scores[entity] for entity in rows} or {NOBODY: 0.0}
+    return {entity: scores[entity] for entity in rows} or {None: 0.0}
 
 
-def _choose(turns: Sequence[Turn], evidence: Sequence[dict[int, float]]) -> list[int]:
+def _taking_part(scene: Scene, turn: Turn) -> Iterator[Speaker]:
+    yield from (scene.quotations[index].entity for index in turn.quotations)
+    yield from (scene.links[index].entity for index in (*turn.tags, *turn.actors, *turn.addressed))
+
+
+def _choose(turns: Sequence[Turn], evidence: Sequence[dict[Speaker, float]]) -> list[Speaker]:
     """A beam search. A state is the last speaker, and the other one before."""
-    beam: dict[tuple[int, int], tuple[float, tuple[int, ...]]] = {(NOBODY, NOBODY): (0.0, ())}
+    beam: dict[tuple[Speaker, Speaker], tuple[float, tuple[Speaker, ...]]] = {(None, None): (0.0, ())}
     for turn, candidates in zip(turns, evidence, strict=True):
         repeat = WEIGHTS["spoke last"] * (not turn.pause)
         returning = WEIGHTS["spoke before that"] * _closeness(turn)
-        reached: dict[tuple[int, int], tuple[float, tuple[int, ...]]] = {}
+        reached: dict[tuple[Speaker, Speaker], tuple[float, tuple[Speaker, ...]]] = {}
         for (last, other), (total, path) in beam.items():
-            for speaker, score in (dict.fromkeys({last, other} - {NOBODY}, _STILL_THERE) | candidates).items():
+            for speaker, score in (dict.fromkeys(filter(None, (last, other)), _STILL_THERE) | candidates).items():
                 state = (speaker, other if speaker == last else last)
                 score += total + (
                     repeat + returning * bool(turn.pause) if speaker == last else returning * (speaker == other)
@@ -115,33 +122,33 @@ def _choose(turns: Sequence[Turn], evidence: Sequence[dict[int, float]]) -> list
                 if state not in reached or score > reached[state][0]:
                     reached[state] = score, (*path, speaker)
         beam = dict(nlargest(_BEAM, reached.items(), key=lambda item: item[1][0]))
-    return list(max(beam.values())[1])
+    return list(next(iter(beam.values()))[1])
 
 
-def _addressee(scene: Scene, turns: Sequence[Turn], speakers: Sequence[int], index: int) -> int | None:
+def _addressee(scene: Scene, turns: Sequence[Turn], speakers: Sequence[Speaker], index: int) -> Speaker:
     """Whoever is called by name, or else the partner in the conversation."""
     links, turn, speaker = scene.links, turns[index], speakers[index]
-    votes: Counter[int] = Counter()
+    votes: Counter[Speaker] = Counter()
     votes.update({links[i].entity: 4 for i in turn.addressed})
-    votes.update({links[i].entity: 1 for i in turn.inner if links[i].text.lower() in SECOND_PERSON})
+    votes.update({links[i].entity: 1 for i in turn.inner if scene.language.pronoun(links[i].text) is Pronoun.ADDRESSEE})
     for step, weight in ((-1, 2), (1, 2)):
         other = index
         while 0 <= other + step < len(turns) and turns[max(other, other + step)].pause < _PAUSE_WORDS:
             if speakers[other := other + step] != speaker:
                 votes[speakers[other]] += weight
                 break
-    return max((entity for entity in votes if entity not in (speaker, NOBODY)), key=votes.__getitem__, default=None)
+    return max((entity for entity in votes if entity not in (speaker, None)), key=votes.__getitem__, default=None)
 
 
-def _apply(scene: Scene, turn: Turn, speaker: int, addressee: int | None) -> None:
-    links = scene.links
-    moves = dict.fromkeys([*turn.quotations, *(tag for tag in turn.tags[:1] if links[tag].pronoun)], speaker)
-    nested = _nested_words(scene, turn)
-    for index in (index for index in turn.inner if scene.span(index).start not in nested):
-        text = links[index].text
-        if text.lower() in FIRST_PERSON:
+def _apply(scene: Scene, turn: Turn, speaker: str, addressee: Speaker) -> None:
+    links, nested = scene.links, _nested_words(scene, turn)
+    for index in turn.quotations:
+        scene.quotations[index] = scene.quotations[index]._replace(entity=speaker)
+    moves = {tag: speaker for tag in turn.tags[:1] if links[tag].pronoun}
+    for index in (index for index in turn.inner if scene.span(links[index]).start not in nested):
+        if (kind := scene.language.pronoun(links[index].text)) is Pronoun.SPEAKER:
             moves[index] = speaker
-        elif addressee is not None and (text.lower() in SECOND_PERSON or index in turn.hailed):
+        elif addressee and (kind is Pronoun.ADDRESSEE or index in turn.hailed):
             moves[index] = addressee
     for index, entity in moves.items():
         links[index] = links[index]._replace(entity=entity)
@@ -150,8 +157,8 @@ def _apply(scene: Scene, turn: Turn, speaker: int, addressee: int | None) -> Non
 def _nested_words(scene: Scene, turn: Turn) -> set[int]:
     """In a quotation within the quotation, "I" is someone else."""
     nested = set()
-    for start, end in map(scene.span, turn.quotations):
-        inner = QuoteTracker().read(scene.words[start + 1 : end])
+    for start, end in (scene.span(scene.quotations[index]) for index in turn.quotations):
+        inner = QuoteTracker(scene.language).read(scene.words[start + 1 : end])
         if inner and not inner[-1].inside:
             nested |= {position for position, word in enumerate(inner, start + 1) if word.inside}
     return nested

@@ -5,12 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from corefcli.cast.quotations import in_quotations
-from corefcli.cast.recasting import alias_key
-from corefcli.document import Link
-from corefcli.language.people import FEMALE, MALE, PersonName, name_within, parse_name
-from corefcli.language.pronouns import FIRST_PERSON, PRONOUN_SETS
+from corefcli.document import ALIVE, Decision, Link, Quotation
+from corefcli.language import Language, Pronoun
+from corefcli.language.names import PersonName, alias_key, name_within, parse_name
 
-NARRATOR = PersonName("", ("<narrator>",))  # stands for "I" outside quotations
+NARRATOR = PersonName("", ("<narrator>",), forms=(("<narrator>",),))  # stands for "I" outside quotations
 
 _NEAR = 12  # words within which two names are seldom of one person
 
@@ -26,36 +25,41 @@ class Usage:
     apart: Counter[PersonName] = field(default_factory=Counter)  # the names close by, in other entities
 
 
-def name_of(link: Link, quotation: Link | None) -> PersonName | None:
-    if link.pronoun:
-        return NARRATOR if quotation is None and link.text.lower() in FIRST_PERSON else None
-    return parse_name(link.text)
+def name_of(link: Decision, quotation: Quotation | None, language: Language) -> PersonName | None:
+    if isinstance(link, Link) and link.pronoun:
+        return NARRATOR if quotation is None and language.pronoun(link.text) is Pronoun.SPEAKER else None
+    return parse_name(link.text, language) if isinstance(link, Link) else None
 
 
-def survey_names(links: Iterable[Link]) -> tuple[dict[PersonName, Usage], int]:
+def survey_names(links: Iterable[Decision], language: Language) -> tuple[dict[PersonName, Usage], int]:
     """The names of people and animals, and how many mentions there are in all."""
     usages: dict[PersonName, Usage] = defaultdict(Usage)
-    last_names: dict[int, PersonName] = {}  # by entity
-    previous: tuple[PersonName, Link, Link | None] | None = None
+    last_names: dict[str, PersonName] = {}  # by entity
+    one_word: dict[str, PersonName] = {}
+    previous: tuple[PersonName, Link, Quotation | None] | None = None
     mentions = 0
     for link, quotation in in_quotations(links):
         mentions += 1
+        if isinstance(link, Quotation):
+            continue
         earlier = last_names.get(link.entity)
-        if (name := name_of(link, quotation)) is None:
-            if earlier and (gender := PRONOUN_SETS.get(link.text.lower())) in (MALE, FEMALE):
+        if (name := name_of(link, quotation, language)) is None:
+            if earlier and (gender := language.gender(link.text)):
                 usages[earlier].genders[gender] += 1
-            elif (common := PersonName("", (link.text,))) in usages:  # its capital only opened a sentence
+            elif common := one_word.get(link.text):  # its capital only opened a sentence
                 usages[common].alive -= 2
             continue
         usage, last_names[link.entity] = usages[name], name
+        if not name.title and len(name.words) == 1:
+            one_word[name.words[0]] = name
         usage.count += 1
         usage.quoted += quotation is not None
-        usage.alive += 0 if link.type is None else 1 if link.type in ("person", "animal") else -1
-        usage.spellings.add(alias_key("".join(name_within(link.text))))
+        usage.alive += 0 if link.type is None else 1 if link.type in ALIVE else -1
+        usage.spellings.add(alias_key("".join(name_within(link.text, language))))
         if earlier and earlier != name:
             usage.joined[earlier] += 1
             usages[earlier].joined[name] += 1
-        is_near = previous and 0 <= link.mention.span.start - previous[1].mention.span.end < _NEAR
+        is_near = previous and 0 <= link.span.start - previous[1].span.end < _NEAR
         if previous and is_near and previous[1].entity != link.entity and previous[2] is quotation:
             usage.apart[previous[0]] += 1
             usages[previous[0]].apart[name] += 1

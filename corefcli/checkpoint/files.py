@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
+from corefcli.checkpoint.migrations import FORMAT_VERSION
 from corefcli.errors import ModelError
 from corefcli.files.output import replace_file
 
@@ -12,7 +13,7 @@ def write_json(path: Path, content: dict[str, Any]) -> None:
     replace_file(path, (json.dumps(content, indent=2) + "\n").encode())
 
 
-def parse_versioned(text: str | bytes, path: Path, newest: int) -> dict[str, Any]:
+def parse_versioned(text: str | bytes, path: Path) -> dict[str, Any]:
     """A JSON object whose `format_version` this release can read."""
     try:
         content = json.loads(text)
@@ -21,8 +22,10 @@ def parse_versioned(text: str | bytes, path: Path, newest: int) -> dict[str, Any
     version = content.get("format_version") if isinstance(content, dict) else None
     if type(version) is not int or version < 1:
         raise ModelError(f"{path} has no format_version, so `corefcli train` did not write it; check the path")
-    if version > newest:
-        raise ModelError(f"{path} is in format {version}, and this corefcli reads up to {newest}; upgrade corefcli")
+    if version > FORMAT_VERSION:
+        raise ModelError(
+            f"{path} is in format {version}, and this corefcli reads up to {FORMAT_VERSION}; upgrade corefcli"
+        )
     return content
 
 

@@ -6,12 +6,11 @@ from pathlib import Path
 
 from corefcli.checkpoint.bundled import BUNDLED
 from corefcli.checkpoint.files import damaged, parse_versioned, write_json
-from corefcli.checkpoint.migrations import migrate_model
+from corefcli.checkpoint.migrations import FORMAT_VERSION, migrate_model
 from corefcli.checkpoint.parsing import model_from_json
 from corefcli.config import System, SystemConfig
 from corefcli.errors import CorefError, ModelError, first_line
 
-FORMAT_VERSION = 4
 CONFIG = "config.json"
 WEIGHTS = "model.safetensors"
 
@@ -52,7 +51,7 @@ def read_config(folder: Path, encoder: str | None = None) -> SystemConfig:
     if not path.is_file():
         raise ModelError(f"{folder} has no {CONFIG}; give a folder that `corefcli train` wrote")
     try:
-        content = parse_versioned(path.read_bytes(), path, FORMAT_VERSION)
+        content = parse_versioned(path.read_bytes(), path)
     except OSError as error:
         raise ModelError(f"cannot read {path}: {error.strerror}; check its permissions") from error
     if (system := content.get("system")) not in list(System):
@@ -60,7 +59,7 @@ def read_config(folder: Path, encoder: str | None = None) -> SystemConfig:
     version = content.pop("format_version")
     try:
         config = model_from_json(migrate_model(content, version), "model")
-    except CorefError as error:
+    except (CorefError, KeyError, TypeError, ValueError) as error:
         raise damaged(path, error) from error
     return config.with_encoder_at(encoder)
 

@@ -1,56 +1,69 @@
-"""Settings stored by earlier format versions, with what later ones added set so that nothing changes."""
+"""The format of model folders and checkpoints, and the upgrade of what its earlier versions stored."""
 
+from collections.abc import Mapping
 from typing import Any
+
+FORMAT_VERSION = 5
+
+# What each version added, with the values under which an earlier model stays what it was.
+_MODEL: dict[str, Any] = {
+    "eviction": "saes",
+    "condense": "irp",
+    "classifier": "transformer",
+    "neighbours": False,
+    "mention_threshold": None,
+    "dialogue": False,
+    "embedder_dropout": 0.0,
+    "zero_relations": [],
+    "pronoun_tags": False,
+    "pronoun_classes": [],
+}
+_RUN = {"average_epochs": 1, "train_eviction": None, "sampling_exponent": 1.0, "bfloat16": False, "examples": 2000}
+_DATASET = {"name": "", "language": "en", "zeros": False, "abbreviations": [], "cues": [], "genre": None}
 
 
 def migrate_model(settings: Any, version: int) -> Any:
-    """What is not a model's settings comes back as it is, to be reported as damaged."""
-    if version < 2 and isinstance(settings, dict) and isinstance(settings.get("encoder"), dict):
-        settings = {
-            "system": "meic-dt",
-            "eviction": "saes",
-            "condense": "irp",
-            "classifier": "transformer",
-            "extractor_width": settings.get("width"),
-            "neighbours": False,
-            "mention_threshold": None,
-            "dialogue": False,
-            "embedder_dropout": 0.0,
-            "clusterer_dropout": settings.get("dropout", 0.0),
-            "datasets": [],
-            "zero_relations": [],
-            "pronoun_tags": False,
-            "pronoun_classes": [],
-            **settings,
-            "encoder": {"mixed_layers": 1, "standardized": False, **settings["encoder"]},
-        }
-    if version < 3 and isinstance(settings, dict):
-        if settings.get("system") == "meic-dt":
-            settings = {"features": 1, "dataset_vectors": False, "entity_types": [], "quotations": False, **settings}
-        settings = _with_defaults(settings, "datasets", {"cues": []})
-    if version < 4 and isinstance(settings, dict) and settings.get("system") == "meic-dt":
-        settings = {"shortlist": 0, **settings}
-        if isinstance(settings.get("encoder"), dict):
-            settings["encoder"] = {"frozen_embeddings": False, "capitals": False, **settings["encoder"]}
-    elif version < 4 and isinstance(settings, dict):
-        settings = {"encoder_prefix": False, **settings}
-    return settings
+    """Raises KeyError, TypeError or ValueError if these are no model's settings."""
+    if version == FORMAT_VERSION:
+        return settings
+    model: dict[str, Any] = dict(settings)
+    encoder = dict(model["encoder"])
+    if version < 2:
+        model |= _MODEL | {"system": "meic-dt", "extractor_width": model["width"], "datasets": []}
+        model["clusterer_dropout"] = model["dropout"]
+        encoder |= {"mixed_layers": 1, "standardized": False}
+    if model["system"] == "meic-dt":
+        model = {"entity_types": [], "quotations": False, "shortlist": 0} | model
+        encoder = {"frozen_embeddings": False, "capitals": False, "spaced_words": True} | encoder
+    else:
+        model = {"encoder_prefix": False} | model
+    datasets: Any = model["datasets"] or [{"singletons": model["singletons"]}]
+    model["datasets"] = [_DATASET | each for each in datasets]
+    gone = ("singletons", "features", "dataset_vectors")
+    return {key: value for key, value in model.items() if key not in gone} | {"encoder": encoder}
 
 
 def migrate_run(state: Any, version: int) -> Any:
-    if not isinstance(state, dict) or not isinstance(training := state.get("training"), dict):
-        return state
+    training = (_RUN | {"dev_examples": 70, "partial_share": 0.5} if version < 3 else {}) | state["training"]
     if version < 2:
-        added = {"average_epochs": 1, "train_eviction": None, "sampling_exponent": 1.0, "bfloat16": False}
-        training = {**added, "examples": 2000, "dev_examples": 70, **training}
-        state = _with_defaults({"averaged": 0, **state}, "results", {"datasets": [], "averaged": 1})
-    if version < 3:
-        training = {"partial_share": 0.5, **training}
-    return {**state, "model": migrate_model(state.get("model"), version), "training": training}
+        state = state | {
+            "averaged": 0,
+            "results": [{"datasets": [], "averaged": 1} | each for each in state["results"]],
+        }
+    return state | {"model": migrate_model(state["model"], version), "training": training}
 
 
-def _with_defaults(settings: dict[str, Any], key: str, defaults: dict[str, Any]) -> dict[str, Any]:
-    """Fill in each item of the list under `key`."""
-    if not isinstance(items := settings.get(key), list):
-        return settings
-    return {**settings, key: [defaults | item if isinstance(item, dict) else item for item in items]}
+def migrate_tensors(stored: Mapping[str, Any], version: int) -> dict[str, Any]:
+    """A shortlist, and what an optimiser keeps of it, gets zeros for the features that it did not know."""
+    from torch.nn.functional import pad
+
+    from corefcli.meic.memory.features import ALL_VALUES
+
+    short = [name for name, own in stored.items() if version < 5 and "shortlist.features" in name and own.ndim]
+    return {**stored, **{name: pad(stored[name], (0, ALL_VALUES - len(stored[name]))) for name in short}}
+
+
+def added_weights(wanted: Mapping[str, Any], version: int) -> dict[str, Any]:
+    """Those that an earlier model may lack. They are zero, and so have no effect."""
+    names = (name for name in wanted if version < 5 and name.endswith(("pair_terms.context", "datasets.weight")))
+    return {name: wanted[name].new_zeros(wanted[name].shape) for name in names}

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from corefcli.checkpoint.files import damaged
-from corefcli.checkpoint.folder import FORMAT_VERSION, WEIGHTS, read_config, write_config
+from corefcli.checkpoint.folder import WEIGHTS, read_config, write_config
 from corefcli.checkpoint.tensors import assign, read_tensors, write_tensors
 from corefcli.config import C
 from corefcli.neural.trainable import Trainable
@@ -17,13 +17,13 @@ def save_network(folder: Path, network: Trainable) -> None:
     write_config(folder, network.config)
     # Matrices lose nothing measurable in 16 bits. Vectors are few, and some need their range.
     tensors = {name: each.half() if each.ndim > 1 else each for name, each in network.stored_tensors().items()}
-    write_tensors(folder / WEIGHTS, tensors, FORMAT_VERSION, {})
+    write_tensors(folder / WEIGHTS, tensors, {})
 
 
 def load_network(kind: Callable[[C], N], folder: Path, config: C) -> N:
-    stored, _ = read_tensors(folder / WEIGHTS, FORMAT_VERSION)
+    stored = read_tensors(folder / WEIGHTS)
     network = kind(config)
-    assign(network.stored_tensors(), stored, folder / WEIGHTS)
+    assign(network.stored_tensors(), *stored, folder / WEIGHTS)
     return network
 
 
@@ -33,8 +33,8 @@ def start_from(folder: Path, network: Trainable, parts: tuple[str, ...] = ("",))
     What the network has more (longer mentions, new types, features and datasets) keeps its fresh values. Only the
     weights whose names begin with one of `parts` are taken.
     """
-    stored, _ = read_tensors(folder / WEIGHTS, FORMAT_VERSION)
-    known = [each.name for each in read_config(folder).datasets]
+    stored, _ = read_tensors(folder / WEIGHTS)
+    known = [each.name for each in read_config(folder).datasets if each.name]
     names = [each.name for each in network.config.datasets]
     weights = network.stored_tensors()
     for name, tensor in stored.items():

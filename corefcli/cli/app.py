@@ -1,10 +1,9 @@
-"""The program's entry point, and the one place where faults and warnings become lines on stderr."""
+"""The program's entry point."""
 
 import gc
 import logging
 import signal
 import sys
-from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -12,7 +11,7 @@ import typer
 from corefcli import __version__
 from corefcli.cli import convert, predict, profile, score, train
 from corefcli.cli.help import PlainCommand, PlainGroup
-from corefcli.errors import CorefError, harmless, reporting_memory
+from corefcli.errors import CorefError, log_to_stderr, reporting_memory
 from corefcli.files.output import PipeClosed, guard_standard_streams
 
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000  # a text is many small tuples, which make no cycles
@@ -37,20 +36,9 @@ def _root(
     """Coreference resolution for long texts, on CoNLL-2012, CorefUD and jsonlines files."""
 
 
-class _StderrHandler(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        prefix = f"{record.levelname.lower()}: " if record.levelno >= logging.WARNING else ""
-        with suppress(OSError):
-            print(prefix + harmless(record.getMessage()), file=sys.stderr)
-
-
 def run(arguments: list[str]) -> int:
     """Run one command line and give its exit status."""
-    logger = logging.getLogger("corefcli")
-    handler = _StderrHandler()
-    logger.addHandler(handler)
-    logger.setLevel(logging.INFO)
-    logger.propagate = False
+    logger, handler = logging.getLogger("corefcli"), log_to_stderr()
     try:
         try:
             with reporting_memory():

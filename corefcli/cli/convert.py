@@ -1,31 +1,22 @@
 """The `convert` command."""
 
 from corefcli.cast.corrections import obeying
-from corefcli.cli.options import (
-    CastFile,
-    Encoding,
-    FromFormat,
-    InputPath,
-    OutputPath,
-    Overwrite,
-    Strict,
-    TextField,
-    ToFormat,
-)
+from corefcli.cli import file_options
+from corefcli.formats.format import ReadOptions
 from corefcli.pipeline.files import convert_files
 from corefcli.pipeline.outputs import FileOptions
 
 
 def convert(
-    source: InputPath,
-    target: OutputPath = None,
-    source_format: FromFormat = None,
-    target_format: ToFormat = None,
-    encoding: Encoding = "utf-8",
-    strict: Strict = False,
-    overwrite: Overwrite = False,
-    cast: CastFile = None,
-    text_field: TextField = None,
+    source: file_options.InputPath,
+    target: file_options.OutputPath = None,
+    source_format: file_options.FromFormat = None,
+    target_format: file_options.ToFormat = None,
+    encoding: file_options.Encoding = "utf-8",
+    strict: file_options.Strict = False,
+    overwrite: file_options.Overwrite = False,
+    cast: file_options.CastFile = None,
+    text_field: file_options.TextField = None,
 ) -> None:
     """Convert between CoNLL-2012, CorefUD and jsonlines, split plain text into words, or write a page or a table.
 
@@ -38,13 +29,6 @@ def convert(
       corefcli convert novel.conll novel.html
       cat gold | corefcli convert - --to conll2012
     """
-    options = FileOptions(
-        source_format=source_format,
-        target_format=target_format,
-        encoding=encoding,
-        text_field=text_field,
-        strict=strict,
-        overwrite=overwrite,
-    )
+    options = FileOptions(ReadOptions(source_format, encoding, text_field=text_field), target_format, strict, overwrite)
     with obeying(cast) as corrections:
         convert_files(source, target, options, corrections)

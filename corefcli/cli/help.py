@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import typer
 from typer.core import TyperCommand, TyperGroup
 
 _NAMES = {"bool": "", "int": "N", "float": "X", "str": "TEXT", "path": "PATH", "list[path]": "PATH"}
@@ -25,3 +26,18 @@ class PlainGroup(TyperGroup):
     def format_help(self, ctx: Any, formatter: Any) -> None:
         _name_values(self, ctx)
         super().format_help(ctx, formatter)
+
+
+def option(
+    flag: str, help: str, panel: str | None = None, metavar: str | None = None, default: str | bool = True
+) -> Any:
+    """`default` is shown in place of the real one. An unreadable path is left to the readers to report."""
+    return typer.Option(
+        flag,
+        help=help,
+        rich_help_panel=panel,
+        metavar=metavar,
+        show_default=default,
+        case_sensitive=False,
+        readable=False,
+    )

@@ -14,59 +14,42 @@ from typing import Annotated
 
 import typer
 
-from corefcli.cli.model_options import (
-    TAU1_HELP,
-    TAU2_HELP,
-    BackendOption,
-    CondenseOption,
-    Dataset,
-    DecodingOption,
-    DeviceOption,
-    EncoderFolder,
-    EvictionOption,
-    GoldMentions,
-    Model,
-    Recall,
-    Window,
-    WindowSentences,
-    WindowStep,
-    Zeros,
-)
-from corefcli.cli.options import Encoding, FromFormat, InputPath
+from corefcli.cli import file_options, model_options
 from corefcli.config import Backend, Device, LinkOptions
 from corefcli.errors import CorefError
 from corefcli.files.lines import STANDARD_STREAM
-from corefcli.pipeline.conventions import conventions_for
-from corefcli.pipeline.tasks import Request
+from corefcli.formats.format import ReadOptions
+from corefcli.pipeline.loading import Setup
+from corefcli.pipeline.planning import Planner
 
 _SEVERAL = " Several values, as in 10,30,50, give a sweep."
 
 
 def profile(
-    source: InputPath,
-    model: Model = None,
-    tau1: Annotated[list[str] | None, typer.Option(metavar="N", help=TAU1_HELP + _SEVERAL)] = None,
-    tau2: Annotated[list[str] | None, typer.Option(metavar="N", help=TAU2_HELP + _SEVERAL)] = None,
+    source: file_options.InputPath,
+    model: model_options.Model = None,
+    tau1: Annotated[list[str] | None, typer.Option(metavar="N", help=model_options.TAU1_HELP + _SEVERAL)] = None,
+    tau2: Annotated[list[str] | None, typer.Option(metavar="N", help=model_options.TAU2_HELP + _SEVERAL)] = None,
     train: Annotated[bool, typer.Option("--train", help="Measure a training step on each annotated document.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")] = False,
     plot: Annotated[
         Path | None, typer.Option(readable=False, help="Draw memory and cache use along the text (.png, .svg, .pdf).")
     ] = None,
-    eviction: EvictionOption = None,
-    condense: CondenseOption = None,
-    recall: Recall = None,
-    gold_mentions: GoldMentions = False,
-    dataset: Dataset = None,
-    zeros: Zeros = True,
-    device: DeviceOption = Device.AUTO,
-    backend: BackendOption = None,
-    encoder: EncoderFolder = None,
-    source_format: FromFormat = None,
-    encoding: Encoding = "utf-8",
-    decoding: DecodingOption = None,
-    window: Window = None,
-    window_sentences: WindowSentences = None,
-    window_step: WindowStep = None,
+    eviction: model_options.EvictionOption = None,
+    condense: model_options.CondenseOption = None,
+    recall: model_options.Recall = None,
+    gold_mentions: model_options.GoldMentions = False,
+    dataset: model_options.Dataset = None,
+    zeros: model_options.Zeros = True,
+    device: model_options.DeviceOption = Device.AUTO,
+    backend: model_options.BackendOption = None,
+    encoder: model_options.EncoderFolder = None,
+    source_format: file_options.FromFormat = None,
+    encoding: file_options.Encoding = "utf-8",
+    decoding: model_options.DecodingOption = None,
+    window: model_options.Window = None,
+    window_sentences: model_options.WindowSentences = None,
+    window_step: model_options.WindowStep = None,
 ) -> None:
     """Measure time, memory and the cache's work for each document.
 
@@ -76,7 +59,6 @@ def profile(
       corefcli profile dev.conll --tau1 10,30,50 --tau2 10,30 --train
     """
     from corefcli.cli.profile_tables import print_profiles
-    from corefcli.pipeline.loading import Setup
     from corefcli.profiling.plot import check_plot, draw
     from corefcli.profiling.report import summarise, unreached_limits
     from corefcli.profiling.sweep import Job, sweep_prediction, sweep_training
@@ -89,7 +71,7 @@ def profile(
     if plot:
         check_plot(plot)
     setup = Setup.find(model, encoder, sweep[0], device, backend)
-    request = setup.suited(Request(conventions_for(setup.config, dataset, zeros, gold_mentions or None), gold_mentions))
+    planner = Planner(setup, dataset=dataset, zeros=zeros, gold_mentions=gold_mentions)
 
     from tqdm import tqdm
 
@@ -97,8 +79,8 @@ def profile(
         _rereadable(source, len(sweep) > 1) as path,
         tqdm(unit=" words", unit_scale=True, disable=None, leave=False, delay=1) as bar,
     ):
-        job = Job(path, source_format, encoding, setup, sweep, bar.update)
-        outcome = sweep_training(job) if train else sweep_prediction(job, request)
+        job = Job(path, ReadOptions(source_format, encoding), planner, sweep, bar.update)
+        outcome = sweep_training(job) if train else sweep_prediction(job)
 
     settings = summarise(outcome.documents)
     if as_json:

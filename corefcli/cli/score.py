@@ -11,15 +11,17 @@ from typing import Annotated
 import typer
 
 from corefcli import __version__
-from corefcli.cli.options import Encoding, FromAnnotatedFormat
+from corefcli.cli.file_options import Encoding, FromAnnotatedFormat
+from corefcli.cli.help import option
 from corefcli.cli.score_report import Report, print_json, print_tables
 from corefcli.document import Document, Format
 from corefcli.errors import CorefError
 from corefcli.files.lines import STANDARD_STREAM
 from corefcli.files.output import open_output
-from corefcli.formats.overwriting import check_replaceable
-from corefcli.formats.reading import files_in, is_folder, read_documents
-from corefcli.formats.recognition import format_for_output
+from corefcli.formats.folders import files_in, is_folder
+from corefcli.formats.identity import check_replaceable
+from corefcli.formats.reading import read_documents
+from corefcli.formats.suffixes import format_for_output
 from corefcli.scoring import Dataset, Match, Scores, Settings, ZeroMatch, tally_documents
 from corefcli.scoring.analysis.breakdown import Breakdown
 from corefcli.scoring.analysis.page import ComparisonPage
@@ -31,6 +33,11 @@ from corefcli.scoring.matching.pairing import pair_documents, pair_files
 _FEW_DOCUMENTS = 10
 _RULES = "Rules (by default those of the official scorer for the key's format)"
 _STATISTICS = "Statistics"
+_MISSING_HELP = "Score a document that PRED lacks as empty, and skip one that GOLD lacks."
+_MATCH_HELP = "When two mentions are the same. Default: head for CorefUD, otherwise exact."
+_ALONE_HELP = "Score entities of one mention. Default: no for CorefUD, otherwise yes."
+_ZERO_HELP = "Pair zeros by their dependencies or by their position."
+_COMPARE_HELP = "Test whether PRED differs significantly from this second response."
 
 
 def score(
@@ -38,63 +45,21 @@ def score(
         Path, typer.Argument(metavar="GOLD", readable=False, help="The key: a file, a folder, or - for standard input.")
     ],
     pred: Annotated[Path, typer.Argument(metavar="PRED", readable=False, help="The response, in any of the formats.")],
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, in unrounded percent.")] = False,
-    per_document: Annotated[bool, typer.Option("--per-document", help="Add the scores of each document.")] = False,
-    breakdown: Annotated[
-        bool, typer.Option("--breakdown", help="Add scores by kind of mention and by distance to the antecedent.")
-    ] = False,
-    html: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", readable=False, help="Also write a page that shows PRED's mistakes in the text."),
-    ] = None,
-    allow_missing: Annotated[
-        bool,
-        typer.Option(
-            "--allow-missing", help="Score a document that PRED lacks as empty, and skip one that GOLD lacks."
-        ),
-    ] = False,
-    strict: Annotated[bool, typer.Option("--strict", help="Refuse, instead of warning, if the words differ.")] = False,
+    as_json: Annotated[bool, option("--json", "Print JSON, in unrounded percent.")] = False,
+    per_document: Annotated[bool, option("--per-document", "Add the scores of each document.")] = False,
+    breakdown: Annotated[bool, option("--breakdown", "Add scores by kind of mention and by distance.")] = False,
+    html: Annotated[Path | None, option("--html", "Also write a page of PRED's mistakes.", metavar="FILE")] = None,
+    allow_missing: Annotated[bool, option("--allow-missing", _MISSING_HELP)] = False,
+    strict: Annotated[bool, option("--strict", "Refuse, instead of warning, if the words differ.")] = False,
     from_format: FromAnnotatedFormat = None,
     encoding: Encoding = "utf-8",
-    match: Annotated[
-        Match | None,
-        typer.Option(
-            case_sensitive=False,
-            rich_help_panel=_RULES,
-            help="When two mentions are the same. Default: head for CorefUD, otherwise exact.",
-        ),
-    ] = None,
-    singletons: Annotated[
-        bool | None,
-        typer.Option(
-            "--singletons/--no-singletons",
-            show_default=False,
-            rich_help_panel=_RULES,
-            help="Score entities of one mention. Default: no for CorefUD, otherwise yes.",
-        ),
-    ] = None,
-    zero_match: Annotated[
-        ZeroMatch,
-        typer.Option(
-            case_sensitive=False, rich_help_panel=_RULES, help="Pair zeros by their dependencies or by their position."
-        ),
-    ] = ZeroMatch.DEPENDENT,
-    bootstrap: Annotated[
-        bool, typer.Option("--bootstrap", rich_help_panel=_STATISTICS, help="Add a 95% confidence interval to each F1.")
-    ] = False,
-    compare: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="OTHER",
-            readable=False,
-            rich_help_panel=_STATISTICS,
-            help="Test whether PRED differs significantly from this second response.",
-        ),
-    ] = None,
-    samples: Annotated[
-        int, typer.Option(metavar="N", rich_help_panel=_STATISTICS, help="Samples for --bootstrap and --compare.")
-    ] = 1000,
-    seed: Annotated[int, typer.Option(metavar="N", rich_help_panel=_STATISTICS, help="Their random seed.")] = 0,
+    match: Annotated[Match | None, option("--match", _MATCH_HELP, _RULES)] = None,
+    singletons: Annotated[bool | None, option("--singletons/--no-singletons", _ALONE_HELP, _RULES, None, False)] = None,
+    zero_match: Annotated[ZeroMatch, option("--zero-match", _ZERO_HELP, _RULES)] = ZeroMatch.DEPENDENT,
+    bootstrap: Annotated[bool, option("--bootstrap", "Add a 95% confidence interval to each F1.", _STATISTICS)] = False,
+    compare: Annotated[Path | None, option("--compare", _COMPARE_HELP, _STATISTICS, "OTHER")] = None,
+    samples: Annotated[int, option("--samples", "Samples for --bootstrap and --compare.", _STATISTICS)] = 1000,
+    seed: Annotated[int, option("--seed", "Their random seed.", _STATISTICS)] = 0,
 ) -> None:
     """Score a response against a key, as the official scorers do.
 

@@ -1,22 +1,15 @@
 """The `train` command."""
 
+import functools
 import logging
 import os
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from corefcli.cli.model_options import (
-    CONDENSE_HELP,
-    EVICTION_HELP,
-    TAU1_HELP,
-    TAU2_HELP,
-    WINDOW_SENTENCES_HELP,
-    WINDOW_STEP_HELP,
-    DeviceOption,
-)
-from corefcli.cli.options import Encoding
+from corefcli.cli import file_options, model_options
+from corefcli.cli.help import option
 from corefcli.config import Classifier, Condense, Device, Eviction, Loss, Optimizer, Recipe, System, TrainEviction
 
 logger = logging.getLogger(__name__)
@@ -24,20 +17,11 @@ logger = logging.getLogger(__name__)
 _NOT_SETTINGS = ("data", "dev", "partial", "unlabelled", "out", "resume", "overwrite", "device", "encoding", "config")
 
 
-def _setting(flag: str, help: str, panel: str = "Overriding the recipe") -> Any:
-    return typer.Option(flag, help=help, case_sensitive=False, rich_help_panel=panel)
-
-
-def _learning(flag: str, metavar: str, help: str) -> Any:
-    return typer.Option(flag, metavar=metavar, help=help, readable=False, rich_help_panel="More to learn from")
-
-
-def _meic(flag: str, help: str) -> Any:
-    return _setting(flag, help, "MEIC-DT only")
-
-
-def _corefgen(flag: str, help: str) -> Any:
-    return _setting(flag, help, "CorefGen only")
+_setting = functools.partial(option, panel="Overriding the recipe")
+_learning = functools.partial(option, panel="More to learn from", metavar="PATH")
+_meic, _corefgen = (functools.partial(option, panel=f"{system} only") for system in ("MEIC-DT", "CorefGen"))
+_DATA_HELP = "An annotated file, or a folder of them. Repeat it for several datasets."
+_RECIPE_HELP = "default suits a CPU, small is faster, large is more accurate, paper is as published."
 
 
 def _read_config(context: typer.Context, path: Path | None) -> Path | None:
@@ -50,42 +34,17 @@ def _read_config(context: typer.Context, path: Path | None) -> Path | None:
 
 def train(
     context: typer.Context,
-    data: Annotated[
-        list[Path],
-        typer.Option(
-            readable=False,
-            metavar="[NAME=]PATH",
-            help="An annotated file, or a folder of them. Repeat it for several datasets.",
-        ),
-    ],
-    dev: Annotated[
-        list[Path] | None, typer.Option(readable=False, help="Dev documents, if they are not in --data.")
-    ] = None,
-    partial: Annotated[
-        list[Path] | None, _learning("--partial", "PATH", "More text, in which only some mentions are marked.")
-    ] = None,
-    init: Annotated[
-        str | None, typer.Option(metavar="NAME_OR_DIR", help="Start from this bundled or stored model.")
-    ] = None,
-    teacher: Annotated[
-        str | None, _learning("--teacher", "NAME_OR_DIR", "Learn to answer as this larger model does.")
-    ] = None,
-    unlabelled: Annotated[
-        list[Path] | None, _learning("--unlabelled", "PATH", "More text, which --teacher labels.")
-    ] = None,
-    out: Annotated[Path, typer.Option(readable=False, help="The folder for the model.")] = Path("corefcli-model"),
-    system: Annotated[
-        System | None, typer.Option(case_sensitive=False, show_default="meic-dt", help="The kind of model.")
-    ] = None,
-    recipe: Annotated[
-        Recipe | None,
-        typer.Option(
-            case_sensitive=False,
-            help="default suits a CPU, small is faster, large is more accurate, paper is as published.",
-        ),
-    ] = None,
-    resume: Annotated[bool, typer.Option("--resume", help="Go on with the run in --out, if there is one.")] = False,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Discard the model in --out.")] = False,
+    data: Annotated[list[Path], option("--data", _DATA_HELP, metavar="[NAME=]PATH")],
+    dev: Annotated[list[Path] | None, option("--dev", "Dev documents, if they are not in --data.")] = None,
+    partial: Annotated[list[Path] | None, _learning("--partial", "More text, with only some mentions marked.")] = None,
+    init: Annotated[str | None, option("--init", "Start from this model.", metavar="NAME_OR_DIR")] = None,
+    teacher: Annotated[str | None, _learning("--teacher", "Learn to answer as it does.", metavar="NAME_OR_DIR")] = None,
+    unlabelled: Annotated[list[Path] | None, _learning("--unlabelled", "More text, which --teacher labels.")] = None,
+    out: Annotated[Path, option("--out", "The folder for the model.")] = Path("corefcli-model"),
+    system: Annotated[System | None, option("--system", "The kind of model.", default="meic-dt")] = None,
+    recipe: Annotated[Recipe | None, option("--recipe", _RECIPE_HELP)] = None,
+    resume: Annotated[bool, option("--resume", "Go on with the run in --out, if there is one.")] = False,
+    overwrite: Annotated[bool, option("--overwrite", "Discard the model in --out.")] = False,
     config: Annotated[
         Path | None,
         typer.Option(
@@ -96,14 +55,9 @@ def train(
             help="A TOML file of options, such as each run writes. The command line overrides it.",
         ),
     ] = None,
-    device: DeviceOption = Device.AUTO,
-    encoding: Encoding = "utf-8",
-    language: Annotated[
-        str | None,
-        typer.Option(
-            metavar="CODE", show_default="from the words and file names", help="The data's language, such as es."
-        ),
-    ] = None,
+    device: model_options.DeviceOption = Device.AUTO,
+    encoding: file_options.Encoding = "utf-8",
+    language: Annotated[str | None, option("--language", "The data's language, such as es.", metavar="CODE")] = None,
     name: Annotated[
         str | None, _setting("--encoder", "A Hugging Face encoder, or for CorefGen a T5 model, by name or folder.")
     ] = None,
@@ -113,13 +67,13 @@ def train(
         int | None, _setting("--lora-rank", "The adapters' rank; 0 trains MEIC-DT's layers, or CorefGen's prefix.")
     ] = None,
     window: Annotated[int | None, _setting("--window", "Pieces in one pass of the encoder.")] = None,
-    max_entities: Annotated[int | None, _meic("--tau1", TAU1_HELP)] = None,
-    max_mentions: Annotated[int | None, _meic("--tau2", TAU2_HELP)] = None,
-    eviction: Annotated[Eviction | None, _meic("--eviction", EVICTION_HELP)] = None,
+    max_entities: Annotated[int | None, _meic("--tau1", model_options.TAU1_HELP)] = None,
+    max_mentions: Annotated[int | None, _meic("--tau2", model_options.TAU2_HELP)] = None,
+    eviction: Annotated[Eviction | None, _meic("--eviction", model_options.EVICTION_HELP)] = None,
     train_eviction: Annotated[
         TrainEviction | None, _meic("--train-eviction", "Another policy than --eviction, while learning.")
     ] = None,
-    condense: Annotated[Condense | None, _meic("--condense", CONDENSE_HELP)] = None,
+    condense: Annotated[Condense | None, _meic("--condense", model_options.CONDENSE_HELP)] = None,
     classifier: Annotated[
         Classifier | None, _meic("--classifier", "linear holds each entity as one vector, the mean of its mentions.")
     ] = None,
@@ -151,8 +105,10 @@ def train(
         bool | None, _setting("--bfloat16/--no-bfloat16", "Compute in 16 bits, which is faster on a CPU that has them.")
     ] = None,
     prefix_tokens: Annotated[int | None, _corefgen("--prefix-tokens", "The length of the learnt prefix.")] = None,
-    window_sentences: Annotated[int | None, _corefgen("--window-sentences", WINDOW_SENTENCES_HELP)] = None,
-    window_step: Annotated[int | None, _corefgen("--window-step", WINDOW_STEP_HELP)] = None,
+    window_sentences: Annotated[
+        int | None, _corefgen("--window-sentences", model_options.WINDOW_SENTENCES_HELP)
+    ] = None,
+    window_step: Annotated[int | None, _corefgen("--window-step", model_options.WINDOW_STEP_HELP)] = None,
     examples: Annotated[int | None, _corefgen("--examples", "Training examples drawn from each dataset.")] = None,
     dev_examples: Annotated[int | None, _corefgen("--dev-examples", "Dev examples drawn from each dataset.")] = None,
 ) -> None:

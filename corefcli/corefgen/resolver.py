@@ -13,10 +13,10 @@ from corefcli.corefgen.markup import ZERO, Annotation, mark
 from corefcli.corefgen.windows import Line, Slide, cut_lines
 from corefcli.document import Link, Mention, Text
 from corefcli.errors import CorefError
-from corefcli.resolving import UNREPORTED, Progress, ReadAhead, Resolver, is_allowed
+from corefcli.resolving import UNREPORTED, Progress, Resolver
 
 _BATCH = 8  # documents that are decoded together
-_MOST_BEGUN = 32  # with those that are done, and wait for an earlier one
+_MOST_BEGUN = 16  # with those that are done, and wait for an earlier one
 MOST_LINKS = 2000  # that a document may hold before its turn
 
 
@@ -28,38 +28,26 @@ class GeneratingResolver(Resolver):
         self._generator = self.network = generator
         self.config = self._config = (options or LinkOptions()).applied_to(generator.config)
         self.device = generator.device.type
+        self._batcher, self._jobs = Batcher(generator), list[_Job]()
 
-    def resolve(
-        self, texts: Iterable[Text], read_ahead: ReadAhead = False, progress: Progress = UNREPORTED
-    ) -> Iterator[Iterable[Link]]:
-        batcher, unread = Batcher(self._generator), iter(texts)
-        begun: deque[_Job] = deque()
+    def resolve(self, text: Text, progress: Progress = UNREPORTED) -> Iterator[Link]:
+        self._jobs.append(job := _Job(self._batcher, self._config, text, progress))
+        return self._links_of(job, progress)
 
-        def begin_next() -> bool:
-            if (text := next(unread, None)) is not None:
-                begun.append(_Job(batcher, self._config, text, progress))
-            return text is not None
+    def has_room(self, texts: int, words: int) -> bool:
+        return texts < _MOST_BEGUN
 
-        def advance() -> None:
-            while len(begun) < _MOST_BEGUN and sum(job.step is not None for job in begun) < _BATCH:
-                if not is_allowed(read_ahead) or not begin_next():
-                    break
-            ready = [(job, job.step) for job in begun if job.step is not None and len(job.links) < MOST_LINKS]
-            jobs, steps = zip(*ready, strict=True)
+    def _links_of(self, own: "_Job", progress: Progress) -> Iterator[Link]:
+        while own.links or own.step is not None:
+            if own.links:
+                yield own.links.popleft()
+                continue
+            self._jobs = [job for job in self._jobs if job.step is not None]
+            ready = [(job, job.step) for job in self._jobs if job.step is not None and len(job.links) < MOST_LINKS]
+            jobs, steps = zip(*ready[:_BATCH], strict=True)
             with progress.stage("decode"):
-                for job, states in zip(jobs, batcher.decode(steps), strict=True):
+                for job, states in zip(jobs, self._batcher.decode(steps), strict=True):
                     job.advance(states)
-
-        def links_of(job: _Job) -> Iterator[Link]:
-            while job.links or job.step is not None:
-                if job.links:
-                    yield job.links.popleft()
-                else:
-                    advance()
-
-        while begun or begin_next():
-            yield links_of(begun[0])
-            begun.popleft()
 
 
 class _Job:
@@ -69,7 +57,6 @@ class _Job:
         if text.mentions is not None:
             raise CorefError("--gold-mentions does not apply to a corefgen model, which finds its own; leave it out")
         self._config, self._progress = config, progress
-        self._numbers: dict[int, int] = {}
         self.links: deque[Link] = deque()
         self._steps = self._run(batcher, text)
         self.step = next(self._steps, None)  # what it waits for, until it is done
@@ -95,5 +82,4 @@ class _Job:
             self._progress.advance(len(line.words))
             for span, entity in annotation.items():
                 words = " ".join(line.words[span.start - line.start : span.end - line.start])
-                number = self._numbers.setdefault(entity, len(self._numbers))
-                self.links.append(Link(Mention((span,)), number, None, words, words.lower() in pronouns))
+                self.links.append(Link(Mention((span,)), str(entity), words, words.lower() in pronouns))

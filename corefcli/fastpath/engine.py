@@ -1,9 +1,9 @@
 """Runs an exported network for the resolver. Imports neither PyTorch nor transformers."""
 
 import os
-from collections import deque
-from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -12,15 +12,13 @@ import psutil
 from tokenizers import Tokenizer
 
 from corefcli.config import ModelConfig
-from corefcli.meic.engine import Embedded, Encoded
+from corefcli.meic.engine import Embedded
 from corefcli.meic.memory.pairs import Pairs
 from corefcli.meic.text.passages import Passage
 from corefcli.meic.text.pieces import PieceSplitter
-from corefcli.resolving import ReadAhead, is_allowed
 
 TOKENIZER = "tokenizer.json"
 FEATURE_SCORES = "shortlist.npy"
-_READ_AHEAD = 8  # passages and ends of documents
 
 
 def usable_cores() -> int:
@@ -30,6 +28,12 @@ def usable_cores() -> int:
         return int(limit)
     allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return min(allowed, psutil.cpu_count(logical=False) or allowed)
+
+
+@cache
+def _threads(_process: int, count: int) -> ThreadPoolExecutor:
+    """A forked process has none of its parent's threads."""
+    return ThreadPoolExecutor(count)
 
 
 class Graph:
@@ -52,6 +56,7 @@ class Graph:
 class OnnxEngine:
     backend = "onnx"
     device = "cpu"
+    ahead = 8
 
     def __init__(self, folder: Path, config: ModelConfig) -> None:
         self.config = config
@@ -64,24 +69,13 @@ class OnnxEngine:
             Graph(folder / f"{name}.onnx") for name in ("extractor", "embedder", "clusterer")
         )
 
-    def encode(self, passages: Iterable[Passage | None], across: ReadAhead = False) -> Iterator[Encoded | None]:
-        """The next passages are encoded while this one is clustered, which keeps every core busy."""
-        pending: deque[Future[Encoded] | None] = deque()
+    def submit(self, passage: Passage) -> Callable[[], np.ndarray]:
+        """The next passages are encoded while one is clustered, which keeps every core busy."""
+        return _threads(os.getpid(), self._workers).submit(self._encode, passage).result
 
-        def finish(keep: int) -> Iterator[Encoded | None]:
-            while len(pending) > keep:
-                future = pending.popleft()
-                yield None if future is None else future.result()
-
-        with ThreadPoolExecutor(self._workers) as pool:
-            for passage in passages:
-                pending.append(None if passage is None else pool.submit(self._encode, passage))
-                yield from finish(0 if passage is None and not is_allowed(across) else _READ_AHEAD)
-            yield from finish(0)
-
-    def _encode(self, passage: Passage) -> Encoded:
+    def _encode(self, passage: Passage) -> np.ndarray:
         parts = (self._encoder(window.pieces[None], window.pooling())[0] for window in passage.windows)
-        return Encoded(passage, sum(parts, next(parts)))
+        return sum(parts, next(parts))
 
     def extract(self, states: np.ndarray, dataset: int) -> list[np.ndarray]:
         return self._extractor(states, np.array([dataset], np.int64))

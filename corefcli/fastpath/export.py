@@ -18,18 +18,12 @@ from corefcli.fastpath.attention import fuse_attention
 from corefcli.fastpath.engine import FEATURE_SCORES, TOKENIZER, Graph
 from corefcli.fastpath.quantizing import quantize
 from corefcli.fastpath.smoothing import smooth
-from corefcli.meic.memory.features import DIALOGUE_END, FEATURE_COUNT
+from corefcli.language import ENGLISH
+from corefcli.meic.memory.features import FEATURE_COUNT
 from corefcli.meic.network.model import Network
 
 _LEAST_COSINE = 0.95  # between int8 and fp32 word states
 _MOST_LOGIT_ERROR = 0.5
-_SAMPLE = (
-    "When Mrs. Hale came home, her brother told her that he had sold the old house by the river to a stranger. "
-    '"Why did you not ask me?" she cried. "I had no choice," said Tom; and he left the room. '
-    "The buyer (a doctor from Leeds, aged 52) paid $4,000 on 3 May 1887, but neither he nor his two daughters ever "
-    "lived there. It stood empty for years, until the county council turned it into a school for their children. "
-    "Nobody in the village remembers them now! We walked past it yesterday, and you could still read its name. "
-)
 
 
 class _Embedder(nn.Module):
@@ -91,16 +85,16 @@ def export_network(network: Network, folder: Path) -> None:
 def _inputs(network: Network, size: int) -> dict[str, tuple[Tensor, ...]]:
     splitter = network.encoder.splitter
     room = network.config.encoder.window - len(splitter.prefix) - len(splitter.suffix)
-    text = (list(splitter.split(_SAMPLE)) * size)[: min(size, room)]
+    text = (list(splitter.split(ENGLISH.sample + " ")) * size)[: min(size, room)]
     pieces = torch.tensor([splitter.prefix + text + splitter.suffix])
     pooling = torch.eye(pieces.shape[1])[len(splitter.prefix) :][: len(text) - 1].clone()
     states = network.encoder(pieces, pooling)
     starts = torch.arange(0, len(states), 2)
     sites = torch.stack([starts, starts + 1, starts // 2 % (len(network.config.zero_relations) + 1), starts % 3 // 2])
-    dataset = network.dataset_tensor(size // 3 % max(len(network.config.datasets), 1))
+    dataset = network.dataset_tensor(size // 3 % len(network.config.datasets))
     queries, memories, *_ = _Embedder(network)(states, dataset, sites)
     rows = torch.arange(len(memories) + 3) // (1 if network.config.classifier is Classifier.LINEAR else 2)
-    features = torch.arange(FEATURE_COUNT if network.config.context_features else DIALOGUE_END).repeat(len(rows), 1)
+    features = torch.arange(FEATURE_COUNT).repeat(len(rows), 1)
     row_mention = torch.zeros(int(rows[-1]) + 1, dtype=torch.int64)
     return {
         "encoder": (pieces, pooling),

@@ -29,6 +29,7 @@ _ANY_PACKING_BYTES = 5_000_000
 _OPENING_BYTES = 4096
 _ARCHIVES = ("ZIP", "TAR", "7Z", "RAR", "BZ2", "XZ", "ZST", "GZ")
 _LINE_ENDS = ("\n", "\r")
+_NAME_IT = "name the file's encoding, as in --encoding cp1252 or --encoding utf-16-le"
 _GZIP_MAGIC = b"\x1f\x8b"
 # UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
 _MARKED_ENCODINGS = (
@@ -82,7 +83,7 @@ def check_readable(path: Path) -> None:
         raise unreadable(str(path), error) from None
 
 
-def read_fragments(path: Path, encoding: str) -> Generator[str, None, None]:
+def read_fragments(path: Path, encoding: str, remedy: str = _NAME_IT) -> Generator[str, None, None]:
     """The lines of a plain or gzipped file, a long one in several fragments.
 
     A byte-order mark overrides `encoding`; UTF-8's stays in the text.
@@ -103,7 +104,9 @@ def read_fragments(path: Path, encoding: str) -> Generator[str, None, None]:
             for fragment in _fragments(io.TextIOWrapper(io.BufferedReader(data), encoding, newline="")):
                 length += len(fragment)
                 if "\0" in fragment:
-                    raise _not_text(file, data.opening) or InputError(file, number, _about_nul(data.opening))
+                    raise _not_text(file, data.opening) or InputError(
+                        file, number, f"NUL bytes; if this is text, {remedy}"
+                    )
                 blank = blank + 1 if fragment.isspace() else 0
                 if blank > MAX_BLANK_LINES:
                     raise InputError(file, number, f"more than {MAX_BLANK_LINES:,} blank lines in a row; remove them")
@@ -120,11 +123,10 @@ def read_fragments(path: Path, encoding: str) -> Generator[str, None, None]:
         raise _not_text(file, data.opening) or InputError(
             file,
             number + error.object.count(b"\n", 0, error.start),
-            f"byte 0x{error.object[error.start]:02x} at position {offset} is not {encoding}; "
-            f"name the file's encoding, as in --encoding {_wide_encoding(data.opening) or 'cp1252'}",
+            f"byte 0x{error.object[error.start]:02x} at position {offset} is not {encoding}; {remedy}",
         ) from None
     except UnicodeError as error:
-        raise InputError(file, None, f"not {encoding} ({error}); name the file's encoding with --encoding") from None
+        raise InputError(file, None, f"not {encoding} ({error}); {remedy}") from None
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(file, None, f"damaged or cut-off gzip data ({error}); get the file again") from None
     except OSError as error:
@@ -146,7 +148,7 @@ def _try_unpacking(path: Path) -> None:
 def _not_text(file: str, opening: bytes) -> InputError | None:
     import filetype
 
-    if (kind := filetype.guess(opening)) is None or _wide_encoding(opening):
+    if (kind := filetype.guess(opening)) is None:
         return None
     name = kind.extension.upper()
     if name == "EPUB":
@@ -155,25 +157,6 @@ def _not_text(file: str, opening: bytes) -> InputError | None:
         name = "DOCX"
     remedy = "unpack it first" if name in _ARCHIVES else "save or export it as plain text first"
     return InputError(file, None, f"this is a {name} file; {remedy}")
-
-
-def _about_nul(opening: bytes) -> str:
-    encoding = _wide_encoding(opening)
-    return "NUL bytes: " + (f"pass --encoding {encoding}" if encoding else "this is not text; check the file")
-
-
-def _wide_encoding(opening: bytes) -> str | None:
-    """For advice only: the one in which most of the bytes that Latin letters leave empty are empty."""
-    for encoding, width, empty in (
-        ("32-le", 4, (1, 2, 3)),
-        ("32-be", 4, (0, 1, 2)),
-        ("16-le", 2, (1,)),
-        ("16-be", 2, (0,)),
-    ):
-        shares = [opening[place::width].count(0) * width / max(len(opening), 1) for place in range(width)]
-        if all((share > 0.6) == (place in empty) for place, share in enumerate(shares)):
-            return "utf-" + encoding
-    return None
 
 
 def _fragments(text: io.TextIOWrapper) -> Iterator[str]:

@@ -1,10 +1,17 @@
-"""Whether reading more of standard input would mean waiting for it."""
+"""Whether reading more of an input would mean waiting for it."""
 
 import array
 import select
 import sys
+from pathlib import Path
+
+from corefcli.files.lines import STANDARD_STREAM
 
 _LEAST_BYTES = 16  # fewer may be only the blank lines after a document
+
+
+def can_read_ahead(source: Path) -> bool:
+    return has_more_waiting() if source == STANDARD_STREAM else source.is_file() or source.is_dir()
 
 
 def has_more_waiting() -> bool:

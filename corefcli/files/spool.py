@@ -1,10 +1,8 @@
 """Text that is kept for later, in a temporary file once it is long."""
 
-import io
 import tempfile
 import weakref
 from collections.abc import Iterator
-from typing import IO
 
 from corefcli.errors import CorefError
 
@@ -16,16 +14,14 @@ _ENCODING, _WIDTH = "utf-32-le", 4  # a fixed width lets any character be found 
 
 class Spool:
     def __init__(self, in_memory: bool = False) -> None:
-        self._stream: IO[bytes] = io.BytesIO()
-        self._may_move = not in_memory
+        self._stream = tempfile.SpooledTemporaryFile(0 if in_memory else MEMORY_CHARACTERS * _WIDTH)  # noqa: SIM115
+        weakref.finalize(self, self._stream.close)
         self.size = 0
 
     def write(self, text: str) -> tuple[int, int]:
         """Add to the end. Gives the positions that `read` takes."""
         start, self.size = self.size, self.size + len(text)
         try:
-            if self._may_move and self.size > MEMORY_CHARACTERS:
-                self._move_to_disk()
             self._stream.seek(start * _WIDTH)
             self._stream.write(text.encode(_ENCODING, "surrogatepass"))
             self._stream.flush()
@@ -41,13 +37,6 @@ class Spool:
         end = self.size if end is None else end
         for position in range(start, end, _PIECE_CHARACTERS):
             yield self.read(position, min(position + _PIECE_CHARACTERS, end))
-
-    def _move_to_disk(self) -> None:
-        file = tempfile.TemporaryFile()  # noqa: SIM115
-        weakref.finalize(self, file.close)
-        self._stream.seek(0)
-        file.write(self._stream.read())
-        self._stream, self._may_move = file, False
 
 
 def no_temporary_space(cause: object) -> CorefError:

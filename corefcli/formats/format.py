@@ -2,20 +2,24 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from corefcli.chunks import Chunk, Gap, WriteOptions, Writer
-from corefcli.config import Conventions
+from corefcli.language import ENGLISH, Language
 from corefcli.omissions import Omissions
 
 
 @dataclass(frozen=True)
 class ReadOptions:
+    format: str | None = None  # None leaves it to `identify`
+    encoding: str = "utf-8"
+    may_be_text: bool = True  # whether it may find prose or records
     # A chunk ends with the first sentence that brings it to this many words, and has no entities.
     # With None, each chunk is a whole document, with its entities.
     size: int | None = None
-    conventions: Conventions = field(default_factory=Conventions)  # for splitting plain text
+    language: Language = ENGLISH
+    abbreviations: tuple[str, ...] = ()  # more words after which a full stop ends no sentence
     text_field: str | None = None  # of records
     as_response: bool = False  # whether a file that has both a key's entities and predicted ones gives the latter
 

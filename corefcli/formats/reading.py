@@ -1,8 +1,7 @@
 """Reading documents from a file, a folder or standard input."""
 
 import logging
-import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
 from itertools import chain
 from pathlib import Path
@@ -10,11 +9,11 @@ from pathlib import Path
 from corefcli.chunks import Chunk, Gap, whole_documents
 from corefcli.document import Document, Format
 from corefcli.errors import InputError
-from corefcli.files.lines import BOM, STANDARD_STREAM, check_encoding, display_name, read_fragments
-from corefcli.formats.choosing import choose_format, is_epub
-from corefcli.formats.folders import find_files, find_texts
+from corefcli.files.lines import check_encoding, display_name, read_fragments
+from corefcli.formats.folders import files_in, inputs_in, is_folder
 from corefcli.formats.format import ReadOptions
-from corefcli.formats.recognition import format_of_content, format_of_name, prose_format_of_name
+from corefcli.formats.identity import Identity, identify
+from corefcli.formats.prose.checks import check_prose
 from corefcli.formats.registry import ANNOTATED_FORMATS, FORMATS, PROSE_FORMATS
 
 logger = logging.getLogger(__name__)
@@ -36,75 +35,30 @@ def read_documents(
     Plain text is read only where `format` says so, or if it `may_be_text`.
     """
     check_encoding(encoding)
-    with_texts = may_be_text or format in PROSE_FORMATS
-    files = [path] if not is_folder(path) else inputs_in(path, format) if with_texts else files_in(path)
-    for file in files:
-        options = ReadOptions(text_field=text_field, as_response=as_response)
-        yield from whole_documents(read_chunks(file, format, encoding, options, may_be_text))
+    options = ReadOptions(format, encoding, text_field=text_field, as_response=as_response, may_be_text=may_be_text)
+    with_texts = may_be_text or format in PROSE_FORMATS or not is_folder(path)
+    for file in inputs_in(path, format) if with_texts else files_in(path):
+        yield from whole_documents(read_chunks(file, options))
 
 
-def is_folder(path: Path) -> bool:
-    # Path.is_dir raises on a name that is too long or out of reach; opening the path reports that better.
-    return path != STANDARD_STREAM and os.path.isdir(path)  # noqa: PTH112
-
-
-def files_in(folder: Path) -> list[Path]:
-    files = find_files(folder)
-    if not files:
-        raise InputError(str(folder), None, "no CoNLL-2012, CorefUD or jsonlines file in this folder; check the path")
-    return files
-
-
-def inputs_in(folder: Path, format: str | None, wanted: Callable[[Path], bool] = lambda file: True) -> list[Path]:
-    """A folder's coreference files or, if it has none, its plain texts."""
-    files = [] if format in PROSE_FORMATS else list(filter(wanted, find_files(folder)))
-    texts = list(filter(wanted, find_texts(folder))) if format not in ANNOTATED_FORMATS else []
-    # The tables beside some books are more likely to be about them than to be records.
-    chosen = [file for file in texts if format in (None, prose_format_of_name(file))]
-    books = [file for file in chosen if prose_format_of_name(file) != Format.RECORDS]
-    read = files or books or chosen
-    if others := sorted(set(texts).difference(read)):
-        more = f" and {len(others) - 1} more" if len(others) > 1 else ""
-        kind = "coreference files" if files else "other files"
-        remedy = f"--from {prose_format_of_name(others[0])} reads those"
-        logger.warning("passed over %s%s beside the %s; %s", others[0], more, kind, remedy)
-    if not read:
-        kinds: dict[str | None, str] = {None: "CoNLL-2012, CorefUD, jsonlines or .txt"}
-        kind = (
-            FORMATS[format].suffix if format in PROSE_FORMATS else kinds.get(format, "CoNLL-2012, CorefUD or jsonlines")
-        )
-        raise InputError(str(folder), None, f"no {kind} file to read in this folder; check the paths")
-    return read
-
-
-def read_chunks(
-    path: Path, format: str | None, encoding: str, options: ReadOptions, may_be_text: bool = True
-) -> Iterator[Chunk | Gap]:
+def read_chunks(path: Path, options: ReadOptions) -> Iterator[Chunk | Gap]:
     """One file."""
-    file = display_name(path)
-    binary = FORMATS[format or (Format.EPUB if may_be_text and is_epub(path) else Format.TEXT)].read_binary
-    if binary:
+    file, format = display_name(path), options.format or (None if options.text_field is None else Format.RECORDS)
+    if (format or options.may_be_text) and (binary := FORMATS[format or identify(path).format].read_binary):
         yield from binary(path, options)
         return
-    with closing(read_fragments(path, encoding)) as fragments:
-        seen: list[str] = []
-        if format not in PROSE_FORMATS:
-            recognised, seen = format_of_content(fragments)
-            if format is None and may_be_text:
-                format = choose_format(path, recognised, seen, fragments, options.text_field)
-            format = format or recognised or format_of_name(path)
-            if format != Format.TEXT and not any(line.removeprefix(BOM).strip() for line in seen):
-                return
-        if format is None:
-            raise InputError(
-                file,
-                None,
-                "not CoNLL-2012 (no '#begin document'), CorefUD (no 10-column lines) or jsonlines (no JSON object); "
-                "name the format with --from to see the first fault",
-            )
-        read = FORMATS[format].read
+    with closing(read_fragments(path, options.encoding)) as fragments:
+        found = Identity(format) if format and format in PROSE_FORMATS else identify(path, fragments)
+        if found.is_blank and (format or found.format != Format.TEXT or not options.may_be_text):
+            return
+        if format is None and found.format == Format.TEXT and options.may_be_text:
+            check_prose(found.opening, file)
+        elif format is None and found.format not in ANNOTATED_FORMATS and not options.may_be_text:
+            kinds = "CoNLL-2012 (no '#begin document'), CorefUD (no 10-column lines) or jsonlines (no 'sentences')"
+            raise InputError(file, None, f"not {kinds}; name the format with --from to see the first fault")
+        read = FORMATS[format := format or found.format].read
         assert read is not None
-        items = read(chain(seen, fragments), file, options)
+        items = read(chain(found.opening, fragments), file, options)
         for item in _warning_of_quoting(items, file) if format in (Format.CONLL2012, Format.COREFUD) else items:
             if isinstance(item, Chunk):
                 _check_nesting(item.document, file)

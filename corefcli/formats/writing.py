@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -12,8 +12,8 @@ from corefcli.document import Document, Format, Source
 from corefcli.errors import CorefError, InputError
 from corefcli.files.lines import BOM
 from corefcli.files.output import PipeClosed, open_output
-from corefcli.formats.recognition import format_for_output, is_table, is_tsv, stem_of
 from corefcli.formats.registry import ANNOTATED_FORMATS, FORMATS, OUTPUT_FORMATS
+from corefcli.formats.suffixes import format_for_output, is_table, is_tsv, stem_of
 from corefcli.omissions import Omission, Omissions, describe
 from corefcli.render.terminal import TerminalWriter
 
@@ -30,8 +30,14 @@ def write_documents(
     The format is `format`, or else that of the path's suffix, or else that of the first document's source, or else
     jsonlines. What it cannot hold is counted in one warning, or refused if `strict`.
     """
-    with reporting_omissions() as omissions:
-        write_file(_whole_chunks(documents), path, format or format_for_output(path), omissions, strict)
+    with (
+        reporting_omissions() as omissions,
+        writing(path, format or format_for_output(path), omissions, strict) as write,
+    ):
+        for document in documents:
+            write(chunk := document if isinstance(document, Chunk) else Chunk(document))
+            if source := chunk.document.source:
+                write(Gap(source.format, source.after))
 
 
 @contextmanager
@@ -44,72 +50,60 @@ def reporting_omissions() -> Iterator[Omissions]:
             logger.warning("left out what the output format cannot hold: %s", describe(omissions))
 
 
-def write_file(
-    items: Iterable[Chunk | Gap],
-    path: Path | None,
-    format: str | None,
-    omissions: Omissions,
-    strict: bool,
-    coloured: bool = False,
-) -> None:
+@contextmanager
+def writing(
+    path: Path | None, format: str | None, omissions: Omissions, strict: bool, coloured: bool = False
+) -> Iterator[Callable[[Chunk | Gap], None]]:
     """With no `format`, plain text is written as jsonlines, or if `coloured` for a terminal."""
     if format == Format.TEXT:
         raise CorefError(f"plain text cannot hold coreference; write one of {', '.join(OUTPUT_FORMATS)}")
     writer: Writer | None = None
-    namer = Namer()
-    source: Source | None = None
-    previous: Source | None = None
-    tail, opening = "", False
+    namer, document, previous, tail, opening = Namer(), Document("", ()), None, "", False
+
+    def take(item: Chunk | Gap) -> None:
+        nonlocal format, writer, document, previous, tail, opening
+        pieces: Iterable[str] = ()
+        if isinstance(item, Chunk):
+            document, opening = namer.named(item), opening or item.first
+            format = format or _format_like(document.source, coloured)
+            options = WriteOptions(omissions, is_tsv(path), is_table(path))
+            writer = writer or (FORMATS[format].writer or TerminalWriter)(options)
+            if format in ANNOTATED_FORMATS:
+                _count_extras(format, item, omissions)
+            pieces = writer.render(item._replace(document=document))
+        elif item.format == format:
+            pieces = [item.text]
+        elif item.format == Format.CONLL2012 and format in ANNOTATED_FORMATS:
+            omissions[Omission.COMMENT] += sum(line.startswith("#") for line in item.text.splitlines())
+        source = document.source
+        if strict and omissions.total():
+            remedy = "choose another format, or leave out --strict"
+            refusal = f"{format} cannot hold all of document {document.key!r}: {describe(omissions)}; {remedy}"
+            raise InputError(source.file, source.line, refusal) if source else CorefError(refusal)
+        for text in _batches(pieces):
+            if opening and tail and format in ANNOTATED_FORMATS and not _follows(previous, source):
+                text = _separator(tail, format) + text.removeprefix(BOM)
+            write(text)
+            previous, tail, opening = source, (tail + text[-4:])[-4:], False
+
     with open_output(path) as write:
-        for item in items:
-            pieces: Iterable[str] = ()
-            if isinstance(item, Chunk):
-                document = namer.named(item)
-                source, opening = document.source, opening or item.first
-                format = format or _format_like(source, coloured)
-                writer = writer or (FORMATS[format].writer or TerminalWriter)(
-                    WriteOptions(omissions, is_tsv(path), is_table(path))
-                )
-                if source and source.format != format and format in ANNOTATED_FORMATS:
-                    _count_extras(source.format, item, omissions)
-                if item.first and document.fields and format in (Format.CONLL2012, Format.COREFUD):
-                    omissions[Omission.FIELD] += len(document.fields.others())
-                pieces = writer.render(item._replace(document=document))
-            elif item.format == format:
-                pieces = [item.text]
-            elif item.format == Format.CONLL2012 and format in ANNOTATED_FORMATS:
-                omissions[Omission.COMMENT] += sum(line.startswith("#") for line in item.text.splitlines())
-            if strict and omissions.total():
-                refusal = (
-                    f"{format} cannot hold all of document {document.key!r}: {describe(omissions)}; "
-                    "choose another format, or leave out --strict"
-                )
-                raise InputError(source.file, source.line, refusal) if source else CorefError(refusal)
-            for text in _batches(pieces):
-                if opening and tail and format in ANNOTATED_FORMATS and not _follows(previous, source):
-                    text = _separator(tail, format) + text.removeprefix(BOM)
-                write(text)
-                previous, tail, opening = source, (tail + text[-4:])[-4:], False
+        yield take
         for text in _batches(writer.finish() if writer else ()):
             write(text)
 
 
 def _count_extras(format: str, chunk: Chunk, omissions: Omissions) -> None:
-    if count := FORMATS[format].count_extras:
+    source, fields = chunk.document.source, chunk.document.fields
+    if source and source.format != format and (count := FORMATS[source.format].count_extras):
         count(chunk, omissions)
+    if chunk.first and fields and format != Format.JSONLINES:
+        omissions[Omission.FIELD] += len(fields.others())
 
 
 def _format_like(source: Source | None, coloured: bool) -> str:
     if source and source.format in ANNOTATED_FORMATS:
         return source.format
     return Format.TEXT if source and coloured else Format.JSONLINES
-
-
-def _whole_chunks(documents: Iterable[Document | Chunk]) -> Iterator[Chunk | Gap]:
-    for document in documents:
-        yield (chunk := document if isinstance(document, Chunk) else Chunk(document))
-        if source := chunk.document.source:
-            yield Gap(source.format, source.after)
 
 
 def _batches(pieces: Iterable[str]) -> Iterator[str]:

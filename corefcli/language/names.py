@@ -1,17 +1,28 @@
-"""Choosing a readable name for an entity from its mentions."""
+"""What a name is, which forms of one may mean the same person, and what to call an entity."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
 
-from corefcli.language.people import name_within
-from corefcli.language.pronouns import is_pronoun
+from corefcli.language import FEMALE, Language
 
+_LONGEST_NAME = 6  # words
 _SHORT_WORDS = 5
 _MAX_CANDIDATES = 1000
 _NEEDLESS_SPACE = re.compile(r" (?=[,.;:!?)\]%]( |$)|['’]s\b|- )|(?<=[(\[$]) |(?<= -) |(?<=s) (?=['’]( |$))")
-
+_NOT_SPELLING = re.compile(r"[\s._-]")
+_APOSTROPHES = str.maketrans("’‘", "''")
 _PROPER, _SHORT, _LONG, _PRONOUN = range(4)
+
+
+class PersonName(NamedTuple):
+    title: str  # in its first spelling; empty if there is none
+    words: tuple[str, ...]  # in lower case; empty for a bare title such as "the Colonel"
+    gender: str = ""  # which the title shows
+    exclusive: bool = False  # whether the title rules others out
+    forms: tuple[tuple[str, ...], ...] = ()  # for each word, itself and its common nicknames
 
 
 def is_proper_name(words: Sequence[str]) -> bool:
@@ -19,6 +30,73 @@ def is_proper_name(words: Sequence[str]) -> bool:
     capitalised = [word[:1].isupper() for word in words]
     inner = (capital or (word.isalpha() and len(word) <= 3) for word, capital in zip(words, capitalised, strict=True))
     return capitalised[0] and capitalised[-1] and all(inner)
+
+
+def name_within(phrase: str, language: Language) -> list[str]:
+    """The words of the proper name that a phrase is, once its trimmings are gone; none if it is no name."""
+    words = [word for word in language.name_ending.sub("", phrase).split() if word not in ("_", ".", "-")]
+    while words and words[0].lower() in language.before_name and (len(words) > 1 or words[0].islower()):
+        words.pop(0)
+    if not words or len(words) > _LONGEST_NAME or not words[-1][0].isupper():
+        return []
+    if len(words) == 1 and (language.is_pronoun(words[0]) or words[0].lower() in language.not_names):
+        return []
+    others = (word for n, word in enumerate(words) if not word[0].isupper() and (n or word not in language.titles))
+    return words if language.particles.issuperset(others) else []
+
+
+def stands_alone(words: Sequence[str], start: int, end: int, language: Language) -> bool:
+    """Whether a known alias here is no part of a longer name, and no common word such as "will"."""
+    if not words[end - 1][0].isupper():
+        return end - start > 1
+    before, after = words[start - 1] if start else "", words[end] if end < len(words) else ""
+    is_titled = before.lower().rstrip(".") in language.titles
+    follows_a_name = before.istitle() and (is_titled or (start > 1 and words[start - 2].isalpha()))
+    return not (follows_a_name and before.lower() not in language.narrating) and not (after.istitle() and after[1:])
+
+
+def alias_key(text: str) -> str:
+    """The same for every way of typing an alias, and of splitting it into words."""
+    return text.casefold() if text.isalpha() else _NOT_SPELLING.sub("", text).translate(_APOSTROPHES).casefold()
+
+
+@lru_cache(maxsize=8192)
+def parse_name(phrase: str, language: Language) -> PersonName | None:
+    """A bare "Sir" or "Mother" is no name, as it means someone else in each mouth."""
+    words, titles = [word.lower().rstrip(".") for word in name_within(phrase, language)], []
+    while words and words[0] in language.titles:
+        titles.append(language.titles[words.pop(0)])
+    words = [word for word in words if word not in language.particles]
+    if not words and not (titles and phrase.partition(" ")[0].lower() in language.articles):
+        return None
+    title, gender, exclusive = titles[0] if titles else ("", "", False)
+    forms = (sorted({word}.union(*(group for group in language.nicknames if word in group))) for word in words)
+    return PersonName(title, tuple(words), gender, exclusive, tuple(map(tuple, forms)))
+
+
+def names_clash(first: PersonName, second: PersonName) -> bool:
+    """Mrs. and Miss Hale are two people, and so are Ann and Eve Hale."""
+    both_full = len(first.words) > 1 and len(second.words) > 1
+    titles_clash = first.exclusive and second.exclusive and first.title != second.title
+    return titles_clash or (both_full and not related(first, second))
+
+
+def related(first: PersonName, second: PersonName) -> bool:
+    return _shortens(first, second) or _shortens(second, first)
+
+
+def _shortens(short: PersonName, full: PersonName) -> bool:
+    """Whether all the words of one name are in the other, in order, if only as initials or nicknames."""
+    if not short.words:
+        return short.title == full.title
+    rest, own = iter(full.words), zip(short.words, short.forms, strict=True)
+    return all(any(other in forms or other == word[0] or word == other[0] for other in rest) for word, forms in own)
+
+
+def agree_in_title(first: PersonName, second: PersonName) -> bool:
+    """A bare surname is that of the man, so "Hale" is no shortening of "Mrs. Hale"."""
+    short, full = sorted((first, second), key=lambda name: (len(name.words), bool(name.title)))
+    return short.title == full.title or (not short.title and (full.gender != FEMALE or short.words != full.words[-1:]))
 
 
 def spell(words: str) -> str:
@@ -29,14 +107,20 @@ def spell(words: str) -> str:
 class Wordings:
     """Counts the ways in which one entity is mentioned, in bounded memory."""
 
-    def __init__(self) -> None:
+    def __init__(self, language: Language) -> None:
+        self._language = language
         self._by_kind: list[Counter[str]] = [Counter() for _ in range(_PRONOUN + 1)]
 
     def add(self, words: str, pronoun: bool) -> None:
-        kind = _PRONOUN if (pronoun and not words.isupper()) or is_pronoun(words) else _kind(words)
-        if kind != _PRONOUN and (inner := " ".join(name_within(words))) and inner in words:
+        split = words.split()
+        if (pronoun and not words.isupper()) or self._language.is_pronoun(words):
+            kind = _PRONOUN
+        elif (inner := " ".join(name_within(words, self._language))) and inner in words:
             # "my dear Ann" is "Ann", but "the Mouse" keeps its article.
-            words, kind = "the " * (words.lower() == f"the {inner.lower()}") + inner, _PROPER
+            article = words.removesuffix(inner).strip().lower()
+            words, kind = f"{article} {inner}" if article in self._language.articles else inner, _PROPER
+        else:
+            kind = _LONG if not 0 < len(split) <= _SHORT_WORDS else _PROPER if is_proper_name(split) else _SHORT
         counts = self._by_kind[kind]
         if words in counts or len(counts) < _MAX_CANDIDATES:
             counts[words] += 1
@@ -50,10 +134,3 @@ class Wordings:
         """The commonest wording of the best kind, and of equals the earliest."""
         others = (spell(words) for counts in self._by_kind[_SHORT:] for words, _ in counts.most_common(1))
         return next(iter(self.proper_names()), None) or next(others)
-
-
-def _kind(text: str) -> int:
-    words = text.split()
-    if not 0 < len(words) <= _SHORT_WORDS:
-        return _LONG
-    return _PROPER if is_proper_name(words) else _SHORT

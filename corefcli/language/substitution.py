@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 
-from corefcli.language.entities import EntityRow
-from corefcli.language.people import FEMALE, MALE
-from corefcli.language.pronouns import PRONOUN_SETS, is_pronoun
+from corefcli.language import ENGLISH, FEMALE, MALE
 
 _PERSONAL = frozenset("he him she her it they them".split())
 _POSSESSIVE = frozenset("his hers its their theirs".split())
@@ -38,25 +36,20 @@ _ADVERBS = frozenset("not never already just always also only once ever rather".
 _CLITICS = {"'ll": "will", "'re": "are", "'ve": "have"}
 
 
-def phrase_for(row: EntityRow) -> str | None:
+def phrase_for(name: str, type: str | None, is_proper: bool) -> str | None:
     """How to refer to an entity again, inside a sentence. None if it has no name or short phrase."""
-    first, _, rest = row.name.partition(" ")
-    if is_pronoun(row.name) or row.name.count(" ") >= _LONGEST_PHRASE or (row.type == "event" and not _is_noun(row)):
+    first, _, rest = name.partition(" ")
+    is_noun = is_proper or (first.lower() in _DETERMINERS and rest.count(" ") < 2)  # an event may be a whole clause
+    if ENGLISH.is_pronoun(name) or name.count(" ") >= _LONGEST_PHRASE or (type == "event" and not is_noun):
         return None
     if first.lower() in ("a", "an") and rest:
         return "the " + rest
-    return f"{first.lower()} {rest}" if first.lower() in _DETERMINERS and rest else row.name
+    return f"{first.lower()} {rest}" if first.lower() in _DETERMINERS and rest else name
 
 
-def _is_noun(row: EntityRow) -> bool:
-    """An event may be named by a whole clause."""
-    words = row.name.split()
-    return bool(row.aliases) or (words[0].lower() in _DETERMINERS and len(words) <= 3)
-
-
-def contradicts(word: str, row: EntityRow) -> bool:
+def contradicts(word: str, pronouns: str) -> bool:
     """A "he" among an entity's "she"s, or the reverse, is most likely a wrong link."""
-    return {PRONOUN_SETS.get(word.lower()), row.pronouns} == {MALE, FEMALE}
+    return {ENGLISH.gender(word), pronouns} == {MALE, FEMALE}
 
 
 def possessive(phrase: str, apostrophe: str = "'") -> str:

@@ -1,6 +1,6 @@
 """What the resolver needs of a model. Arrays go in and out as NumPy's, so the resolver itself needs no PyTorch."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -9,15 +9,9 @@ from corefcli.config import ModelConfig
 from corefcli.meic.memory.pairs import Pairs
 from corefcli.meic.text.passages import Passage
 from corefcli.meic.text.pieces import PieceSplitter
-from corefcli.resolving import ReadAhead
 
 # Vectors that stay with the engine. The resolver only takes and assigns rows of them.
 Vectors = Any
-
-
-class Encoded(NamedTuple):
-    passage: Passage
-    states: np.ndarray  # (words, encoder width)
 
 
 class Embedded(NamedTuple):
@@ -32,12 +26,10 @@ class Engine(Protocol):
     device: str
     config: ModelConfig
     splitter: PieceSplitter
+    ahead: int  # how many passages it pays to submit at a time
 
-    def encode(self, passages: Iterable[Passage | None], across: ReadAhead = False) -> Iterator[Encoded | None]:
-        """Each passage with its states, in order. None ends a document, and is passed on.
-
-        It may read ahead, but beyond a document's end only if `across`.
-        """
+    def submit(self, passage: Passage) -> Callable[[], np.ndarray]:
+        """Gives a function that waits for the passage's (words, encoder width) states."""
 
     def extract(self, states: np.ndarray, dataset: int) -> list[np.ndarray]:
         """See `MentionExtractor.forward`."""

@@ -1,21 +1,20 @@
 """Prediction: sentences go in, and mentions come out with their entities, a passage at a time."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
-from itertools import chain
-from typing import TypeVar
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 
 import numpy as np
 
 from corefcli.config import LinkOptions
-from corefcli.document import Link, Mention, Span, Text
-from corefcli.meic.engine import Encoded, Engine
-from corefcli.meic.linker import Linker
+from corefcli.document import Decision, Mention, Span, Text
+from corefcli.meic.clustering import Clustering
+from corefcli.meic.engine import Engine
 from corefcli.meic.text.passages import Passage, Word, cut_passages
 from corefcli.meic.text.spans import Site, choose_spans, choose_zeros, reading_order, threshold_for
-from corefcli.resolving import UNREPORTED, Progress, ReadAhead, Resolver, Stage
+from corefcli.resolving import UNREPORTED, Progress, Resolver
 
-T = TypeVar("T")
+_PASSAGE_WORDS = 400
 
 
 class MeicResolver(Resolver):
@@ -27,47 +26,33 @@ class MeicResolver(Resolver):
         self.config, self.backend, self.device = engine.config, engine.backend, engine.device
         self.network = getattr(engine, "network", None)
 
-    def resolve(
-        self, texts: Iterable[Text], read_ahead: ReadAhead = False, progress: Progress = UNREPORTED
-    ) -> Iterator["Resolution"]:
-        begun: deque[Text] = deque()
+    def resolve(self, text: Text, progress: Progress = UNREPORTED) -> "Resolution":
+        return Resolution(self.engine, self.options, text, progress, self.engine.submit)
 
-        def passages() -> Iterator[Passage | None]:
-            for text in texts:
-                begun.append(text)
-                config = self.engine.config
-                yield from cut_passages(text.sentences, self.engine.splitter, config.encoder.window, config.features)
-                yield None
-
-        cut = _timed(progress.stage, "tokenize", passages())
-        encoded = _timed(progress.stage, "encode", self.engine.encode(cut, read_ahead))
-        for first in encoded:
-            own = iter(lambda: next(encoded), None)
-            yield Resolution(self, () if first is None else chain([first], own), begun.popleft(), progress)
-
-
-def _timed(stage: Stage, name: str, items: Iterator[T]) -> Iterator[T]:
-    while True:
-        with stage(name):
-            try:
-                item = next(items)
-            except StopIteration:
-                return
-        yield item
+    def has_room(self, texts: int, words: int) -> bool:
+        return max(texts, words // _PASSAGE_WORDS) < self.engine.ahead
 
 
 class Resolution:
     """One document's links. The mentions are found, unless the text gives them."""
 
-    def __init__(self, resolver: MeicResolver, encoded: Iterable[Encoded], text: Text, progress: Progress) -> None:
-        self._progress = progress
-        self._engine = resolver.engine
-        self._encoded = encoded
-        self._text = text
-        self._dataset = resolver.engine.config.dataset_index(text.dataset)
-        self.linker = Linker(resolver.engine, resolver.options, self._dataset)
+    def __init__(
+        self,
+        engine: Engine,
+        options: LinkOptions,
+        text: Text,
+        progress: Progress,
+        submit: Callable[[Passage], Callable[[], np.ndarray]],
+    ) -> None:
+        self._engine, self._text, self._progress = engine, text, progress
+        self._dataset = engine.config.dataset_index(text.dataset)
+        self.clustering = Clustering(engine, options, self._dataset, text.language)
+        passages = cut_passages(text.sentences, engine.splitter, engine.config.encoder.window, text.language)
+        self._submitting = ((passage, submit(passage)) for passage in passages)
+        with progress.stage("tokenize"):
+            self._submitted = deque(islice(self._submitting, engine.ahead))
 
-    def __iter__(self) -> Iterator[Link]:
+    def __iter__(self) -> Iterator[Decision]:
         given = self._text.mentions
         waiting = None if given is None else deque(_in_reading_order(given))
         mentions: list[Mention] = []
@@ -81,7 +66,7 @@ class Resolution:
                         mentions.append(waiting.popleft())
             fresh = [mention for mention in mentions if mention.span.start >= offset]
             with self._progress.stage("cluster"):
-                links = self.linker.link(fresh, offset, ready, words, states)
+                links = self.clustering.link(fresh, offset, ready, words, states)
             self._progress.advance(ready)
             yield from links
 
@@ -93,7 +78,12 @@ class Resolution:
         offset = 0
         words: list[Word] = []
         states = np.empty(0)
-        for passage, encoded in self._encoded:
+        while self._submitted:
+            passage, wait = self._submitted.popleft()
+            with self._progress.stage("encode"):
+                encoded = wait()
+            with self._progress.stage("tokenize"):
+                self._submitted += islice(self._submitting, 1)
             states = np.concatenate([states, encoded]) if words else encoded
             words = words + passage.words
             ready = len(words) - (0 if words[-1].words_left == 1 else self._engine.config.max_span_words - 1)

@@ -1,28 +1,19 @@
 """Runs a network for the resolver with PyTorch, on any device."""
 
-from collections.abc import Callable, Iterable, Iterator
+import threading
+from collections import deque
+from collections.abc import Callable
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from corefcli.meic.engine import Embedded, Encoded
+from corefcli.meic.engine import Embedded
 from corefcli.meic.memory.pairs import Pairs
 from corefcli.meic.network.model import Network
 from corefcli.meic.text.passages import Passage
-from corefcli.resolving import ReadAhead, is_allowed
 
 _GPU_BATCH = 16
-
-
-def _batches(passages: Iterable[Passage | None], size: int, across: ReadAhead) -> Iterator[list[Passage | None]]:
-    batch: list[Passage | None] = []
-    for passage in passages:
-        batch.append(passage)
-        if len(batch) == size or (passage is None and not is_allowed(across)):
-            yield batch
-            batch = []
-    yield batch
 
 
 class TorchEngine:
@@ -37,16 +28,28 @@ class TorchEngine:
         self.network = network
         self.device = network.device.type
         # A CPU gains nothing from a batch, and would pay for its padding.
-        self.batch_size = 1 if self.device == "cpu" or encode else _GPU_BATCH
+        self.ahead = 1 if self.device == "cpu" or encode else _GPU_BATCH
         self.config = network.config
         self.splitter = network.encoder.splitter
         self._encode = encode or network.encode
         self._heads = network if self.device == "cpu" else network.heads_on_cpu()
+        self._waiting: deque[tuple[Passage, list[Tensor]]] = deque()
+        self._lock = threading.Lock()
 
-    def encode(self, passages: Iterable[Passage | None], across: ReadAhead = False) -> Iterator[Encoded | None]:
-        for batch in _batches(passages, self.batch_size, across):
-            states = iter(self._encode_batch([passage for passage in batch if passage]))
-            yield from (Encoded(passage, next(states).cpu().numpy()) if passage else None for passage in batch)
+    def submit(self, passage: Passage) -> Callable[[], np.ndarray]:
+        """It is encoded when its states are wanted, in a batch with those that were submitted next."""
+        found: list[Tensor] = []
+        self._waiting.append((passage, found))
+
+        def states() -> np.ndarray:
+            with self._lock:
+                while not found:
+                    batch = [self._waiting.popleft() for _ in range(min(self.ahead, len(self._waiting)))]
+                    for (_, own), encoded in zip(batch, self._encode_batch([each for each, _ in batch]), strict=True):
+                        own.append(encoded)
+            return found[0].cpu().numpy()
+
+        return states
 
     @torch.no_grad()
     def _encode_batch(self, passages: list[Passage]) -> list[Tensor]:

@@ -9,7 +9,7 @@ from pathlib import Path
 import huggingface_hub
 from huggingface_hub import errors
 
-from corefcli.errors import DownloadError, first_line
+from corefcli.errors import ModelError, first_line
 
 logger = logging.getLogger(__name__)
 
@@ -41,7 +41,7 @@ def sentence_encoder_size(name: str) -> tuple[int, int] | None:
         return None
 
 
-def download_error(name: str, revision: str | None, error: BaseException) -> DownloadError:
+def download_error(name: str, revision: str | None, error: BaseException) -> ModelError:
     """`transformers` wraps the Hub's errors in its own."""
     cause: BaseException | None = error
     remedy = "check the name and the network"
@@ -54,7 +54,7 @@ def download_error(name: str, revision: str | None, error: BaseException) -> Dow
             remedy, error = "free some space, or point HF_HOME to another disk", cause
         cause = cause.__cause__
     command = f"hf download {name}{f' --revision {revision}' if revision else ''} --local-dir DIR"
-    return DownloadError(
+    return ModelError(
         f"cannot get the encoder {name} ({first_line(error)}); {remedy}, "
         f"or run `{command}` on another machine and pass --encoder DIR"
     )

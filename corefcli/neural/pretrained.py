@@ -35,7 +35,7 @@ class Pretrained(NamedTuple):
 def load_pretrained(config: P, generative: bool = False) -> tuple[Pretrained, P]:
     """The encoder, or if `generative` the whole sequence-to-sequence model, and `config` pinned to it."""
     found = _find(config.name, config.revision, generative)
-    if not found.fingerprint.startswith(config.fingerprint or ""):  # earlier releases stored only its first half
+    if not found.fingerprint.startswith(config.fingerprint or ""):
         raise ModelError(
             f"{config.name} is not the encoder that this model was trained with, or is damaged; "
             "pass the one named in the model's config.json with --encoder"

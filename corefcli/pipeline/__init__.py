@@ -1,1 +1,1 @@
-"""The way from input to output. `stages.py` reads from top to bottom."""
+"""The way from input to output, which `files.py` shows from top to bottom."""

@@ -2,29 +2,27 @@
 
 import ctypes
 import logging
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Self, TypeVar
+from typing import TYPE_CHECKING, Self
 
-from corefcli.checkpoint.bundled import BASE, default_for
+from corefcli.checkpoint.bundled import default_for
 from corefcli.checkpoint.folder import WEIGHTS, locate, read_config
 from corefcli.config import Backend, C, Device, GeneratorConfig, LinkOptions, ModelConfig, SystemConfig
-from corefcli.errors import CorefError, DownloadError, first_line, reporting_memory
+from corefcli.document import Decision, Text
+from corefcli.errors import CorefError, first_line, reporting_memory
 from corefcli.fastpath import store
-from corefcli.meic.engine import Engine
-from corefcli.meic.resolver import MeicResolver
-from corefcli.pipeline.tasks import Request
-from corefcli.resolving import Resolver
+from corefcli.resolving import UNREPORTED, Progress, Resolver
 
 if TYPE_CHECKING:
     from corefcli.checkpoint.model import N
+    from corefcli.meic.engine import Engine
 
 logger = logging.getLogger(__name__)
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -36,7 +34,6 @@ class Setup:
     options: LinkOptions
     device: Device
     backend: Backend | None
-    unchosen: bool = False  # whether the user named neither a model nor an encoder
 
     @classmethod
     def find(
@@ -45,35 +42,30 @@ class Setup:
         folder = default_for(encoder) if model is None else locate(model)
         config = read_config(folder, encoder)
         options.applied_to(config)
-        return cls(folder, config, options, device, backend, model is None and encoder is None)
+        return cls(folder, config, options, device, backend)
 
-    def suited(self, request: Request) -> Request:
-        return request.suited_to(self.config, self.options)
 
-    def open(self, load: Callable[[Path, SystemConfig], T]) -> T:
-        """The base model stands in for the default on a machine that has only its encoder, and no network."""
-        try:
-            return load(self.folder, self.config)
-        except DownloadError as error:
-            if not self.unchosen:
-                raise
-            try:
-                loaded = load(BASE, read_config(BASE))
-            except DownloadError:
-                raise error from None
-            logger.warning("using the less accurate --model base: %s", error)
-            return loaded
+class Runner:
+    """Runs texts in this process, and loads each model once. Threads may share it."""
 
-    def resolvers(self) -> Callable[[LinkOptions], Resolver]:
-        return self.open(partial(load_resolvers, device=self.device, backend=self.backend))
+    def __init__(self, progress: Progress = UNREPORTED) -> None:
+        self.progress = progress
+        self._loaded: dict[Setup, Callable[[LinkOptions], Resolver]] = {}
+        self._lock, self._own = threading.Lock(), threading.local()
 
-    def load(self, gpu: int = 0) -> Resolver:
-        """Where there are several CUDA GPUs, `gpu` counts round them."""
-        if gpu and self.backend is not Backend.ONNX and not _on_cpu(self.device):
-            from corefcli.neural.devices import prefer_gpu
+    def resolver(self, setup: Setup) -> Resolver:
+        if getattr(self._own, "setup", None) is not setup:
+            with self._lock:
+                if (key := replace(setup, options=LinkOptions())) not in self._loaded:
+                    self._loaded[key] = load_resolvers(setup.folder, setup.config, setup.device, setup.backend)
+            self._own.setup, self._own.resolver = setup, self._loaded[key](setup.options)
+        return self._own.resolver
 
-            prefer_gpu(gpu)
-        return self.resolvers()(self.options)
+    def resolve(self, setup: Setup, text: Text) -> Iterable[Decision]:
+        return self.resolver(setup).resolve(text, self.progress)
+
+    def has_room(self, texts: int, words: int) -> bool:
+        return hasattr(self._own, "resolver") and self._own.resolver.has_room(texts, words)
 
 
 def load_resolvers(
@@ -81,6 +73,8 @@ def load_resolvers(
 ) -> Callable[[LinkOptions], Resolver]:
     """Loads the weights once, and gives a resolver on them for any options."""
     if isinstance(config, ModelConfig):
+        from corefcli.meic.resolver import MeicResolver  # loads NumPy
+
         return partial(MeicResolver, load_engine(folder, config, device, backend))
     assert isinstance(config, GeneratorConfig)
     if backend is Backend.ONNX:
@@ -98,10 +92,10 @@ def load_resolvers(
 
 def load_engine(
     folder: Path, config: ModelConfig, device: Device = Device.AUTO, backend: Backend | None = None
-) -> Engine:
+) -> "Engine":
     if backend is Backend.ONNX and device in (Device.CUDA, Device.MPS):
         raise CorefError(f"--backend onnx runs on the CPU only; leave it out to use --device {device}")
-    if backend is Backend.ONNX or (backend is None and _on_cpu(device)):
+    if backend is Backend.ONNX or (backend is None and on_cpu(device)):
         if engine := _onnx_engine(folder, config):
             return engine
         device = Device.CPU
@@ -125,7 +119,7 @@ def _for_prediction(kind: Callable[[C], "N"], folder: Path, config: C, device: D
     return network.to(chosen)
 
 
-def _on_cpu(device: Device) -> bool:
+def on_cpu(device: Device) -> bool:
     """For MEIC-DT. PyTorch takes seconds to import, so it is asked only where the machine may have a GPU."""
     if device is not Device.AUTO or not _may_have_gpu():
         return device in (Device.AUTO, Device.CPU)
@@ -142,7 +136,7 @@ def _may_have_gpu() -> bool:
     return Path("/dev/kfd").exists()  # ROCm
 
 
-def _onnx_engine(folder: Path, config: ModelConfig) -> Engine | None:
+def _onnx_engine(folder: Path, config: ModelConfig) -> "Engine | None":
     """None, after a note, if PyTorch has to serve instead."""
     from corefcli.fastpath.engine import OnnxEngine
 

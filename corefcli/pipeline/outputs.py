@@ -10,17 +10,11 @@ from corefcli.document import Format
 from corefcli.errors import CorefError
 from corefcli.files.lines import STANDARD_STREAM, check_encoding, check_readable
 from corefcli.files.output import FolderPath, check_writable, make_folder
-from corefcli.formats.folders import format_held, holds_plain_text
-from corefcli.formats.overwriting import check_replaceable
-from corefcli.formats.reading import inputs_in, is_folder
-from corefcli.formats.recognition import (
-    format_for_output,
-    is_table,
-    name_for_text,
-    prose_format_of_name,
-    with_suffix_of,
-)
-from corefcli.formats.registry import ANNOTATED_FORMATS
+from corefcli.formats.folders import inputs_in, is_folder
+from corefcli.formats.format import ReadOptions
+from corefcli.formats.identity import check_replaceable, identify
+from corefcli.formats.registry import ANNOTATED_FORMATS, PROSE_FORMATS
+from corefcli.formats.suffixes import format_for_output, format_of_name, is_table, with_suffix_of
 from corefcli.render.tables import TABLES
 
 logger = logging.getLogger(__name__)
@@ -31,12 +25,10 @@ _OTHER_SUFFIXES = (
 )
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class FileOptions:
-    source_format: str | None = None
+    reading: ReadOptions
     target_format: str | None = None
-    encoding: str = "utf-8"
-    text_field: str | None = None
     strict: bool = False  # refuse to leave out what the output cannot hold
     overwrite: bool = False  # replace files of any kind
     resume: bool = False  # skip the outputs that are finished
@@ -57,16 +49,19 @@ class Output(NamedTuple):
 
 def plan_outputs(source: Path, target: Path | None, options: FileOptions) -> list[Output]:
     """Refuses at once what would stop the whole run hours later. In a folder, a file that cannot be read does not."""
-    check_encoding(options.encoding)
+    check_encoding(options.reading.encoding)
     target = target or STANDARD_STREAM
     if _is_output_folder(source, target):
-        outputs = _plan_folder(source, target, options.source_format, options.target_format)
+        outputs = _plan_folder(source, target, options.reading.format, options.target_format)
     else:
         format = options.target_format or _format_by_suffix(source, target)
-        outputs = [Output(target, format, _inputs_for_file(source, target, options.source_format))]
-        if format not in (None, *ANNOTATED_FORMATS) and source != STANDARD_STREAM and _real(source) == _real(target):
-            raise CorefError(f"{target}: {format} cannot be read back, so it must not replace its input; name another")
+        outputs = [Output(target, format, _inputs_for_file(source, target, options.reading.format))]
     for output in outputs:
+        replaces_input = output.path != STANDARD_STREAM and _real(output.path) in map(_real, output.inputs)
+        if replaces_input and output.format not in (None, *ANNOTATED_FORMATS):
+            raise CorefError(
+                f"{output.path}: {output.format} cannot be read back, so it must not replace its input; name another"
+            )
         if output.in_folder:
             check_writable(output.path)
         for file in output.inputs if len(outputs) == 1 else ():
@@ -118,13 +113,13 @@ def _format_by_suffix(source: Path, target: Path) -> str | None:
 
 
 def _inputs_for_file(source: Path, target: Path, format: str | None) -> list[Path]:
-    files = inputs_in(source, format) if is_folder(source) else [source]
+    files = inputs_in(source, format)
     if STANDARD_STREAM not in (source, target) and _real(target) in map(_real, files):
         if is_folder(source):
             raise CorefError(
                 f"{target}: the output is one of the inputs in {source}; remove it, or write somewhere else"
             )
-        if holds_plain_text(source, format):
+        if (format or identify(source).format) in PROSE_FORMATS:
             raise CorefError(f"{target}: the output would replace the plain text that it points into; name another")
     return files
 
@@ -139,24 +134,16 @@ def _plan_folder(source: Path, target: Path, source_format: str | None, format: 
         root, files = source, inputs_in(source, source_format, lambda file: inner not in _real(file).parents)
     plan: dict[Path, Path] = {}
     for file in files:
-        output = target / file.relative_to(root)
-        if format == Format.RESOLVED and _keeps_its_form(file):
-            pass
-        elif holds_plain_text(file, source_format):
-            output = name_for_text(output, format or Format.JSONLINES)
-        elif format:
+        output, own = target / file.relative_to(root), source_format or identify(file).format
+        if format == Format.RESOLVED and own in (Format.MARKDOWN, Format.RECORDS):
+            pass  # their resolved text is in the same format
+        elif own in PROSE_FORMATS and format_of_name(file) not in ANNOTATED_FORMATS:
+            output = with_suffix_of(output, format or Format.JSONLINES)
+        elif format and (format_for_output(file) or format not in ANNOTATED_FORMATS):
             output = with_suffix_of(output, format)
-        if format not in (None, *ANNOTATED_FORMATS) and _real(output) == _real(file):
-            raise CorefError(f"{output}: {format} cannot be read back, so it must not replace its input; name another")
         if plan.setdefault(output, file) != file:
             raise CorefError(f"{plan[output]} and {file} would both be written to {output}; rename one of them")
     return [Output(output, format, [file], in_folder=True) for output, file in plan.items()]
-
-
-def _keeps_its_form(file: Path) -> bool:
-    """Whether its resolved text is in the same format: Markdown's is, and records stay records."""
-    is_json = format_for_output(file) == Format.JSONLINES and file.is_file() and format_held(file) is None
-    return is_json or prose_format_of_name(file) in (Format.MARKDOWN, Format.RECORDS)
 
 
 def _real(path: Path) -> Path:

@@ -1,68 +1,121 @@
-"""From documents that have been read to documents with their entities.
+"""What is done with one document. The commands, the API, `profile` and training's dev scores all take these steps."""
 
-The commands, the Python interface, the workers, `profile` and training's dev scores all go this way.
-"""
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from typing import NamedTuple, Self
 
-from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import closing
-from typing import TypeVar
-
+from corefcli.cast.characters import gather_characters
+from corefcli.cast.corrections import Corrections
+from corefcli.cast.quotations import find_quotations, with_whole_quotations
+from corefcli.cast.speakers import settle_speakers
 from corefcli.chunks import Chunk
-from corefcli.document import Document, Link, Text
-from corefcli.pipeline.attaching import attach
-from corefcli.pipeline.passes import run_passes
+from corefcli.config import Conventions, ModelConfig, SystemConfig
+from corefcli.describing import Describer
+from corefcli.document import Decision, Document, EntityTable, Link, Mention, Span, Text
+from corefcli.formats.annotated.corefud.nodes import with_enhanced_graph
+from corefcli.formats.annotated.corefud.syntax import CorefudSource
+from corefcli.formats.annotated.zeros import insert_empty_nodes
+from corefcli.language import ENGLISH, Language
 from corefcli.pipeline.spooling import SpooledDocument
-from corefcli.pipeline.tasks import Request, Task, plan_task
+from corefcli.result import Result
 
-T = TypeVar("T")
-
-# Gives the links of each text in turn, and may read ahead. See `Resolver.resolve`.
-Resolve = Callable[[Iterable[Text]], Iterator[Iterable[Link]]]
+# A model learns on documents up to this length. Within it, its own links are better than the passes' rules.
+_LONG_WORDS = 5000
 
 
-def resolve_documents(
-    items: Iterable[SpooledDocument | T], resolve: Resolve, request: Request
-) -> Generator[Chunk | T, None, None]:
-    """Each document in chunks, with new entities. Other items, such as the end of a file, keep their places.
+class Plan(NamedTuple):
+    resolve: Callable[[Text], Iterable[Decision]]
+    conventions: Conventions = Conventions()
+    language: Language = ENGLISH
+    gold_mentions: bool = False  # whether the input's own mentions are clustered, instead of being found
+    quotations: bool = False  # whether they are reported, with their speakers
+    cast_from: int | None = None  # the number of words from which on each character is gathered into one entity
+    corrections: Corrections | None = None  # the reader's own cast
 
-    `resolve` is called once, when the first document has been read; with no document, never.
-    """
-    tasks = (plan_task(item, request) if isinstance(item, SpooledDocument) else item for item in items)
-    ours, resolvers = _fork(tasks)
-    with closing(_resolutions(resolve, resolvers)) as resolutions:
-        for task in ours:
-            if isinstance(task, Task):
-                with run_passes(task, next(resolutions)) as (links, table):
-                    yield from attach(task, links, table)
+    def with_passes_of(self, config: SystemConfig) -> Self:
+        if not isinstance(config, ModelConfig) or not config.dialogue:
+            return self
+        return self._replace(quotations=True, cast_from=_LONG_WORDS if config.recall else None)
+
+
+class Task(NamedTuple):
+    document: SpooledDocument
+    plan: Plan
+    decisions: Iterable[Decision]  # which the resolver may still be making
+
+
+def begin(document: SpooledDocument, plan: Plan) -> Task:
+    conventions, mentions = plan.conventions, None
+    if plan.gold_mentions:  # in the file's order, they would give away their entities
+        found = (mention for entity in document.first.document.entities for mention in entity.mentions)
+        mentions = sorted(found, key=lambda mention: (mention.order, mention.parts))
+    zeros = conventions.zeros and mentions is None and not any(each.empty_nodes for each in document.sentences())
+    text = Text(document.sentences(), mentions, conventions.singletons, zeros, conventions.name, plan.language)
+    return Task(document, plan, plan.resolve(text))
+
+
+@contextmanager
+def revise(task: Task) -> Iterator[tuple[Result, EntityTable]]:
+    """Wait for all of the resolver's decisions, and run the passes over them."""
+    document, plan = task.document, task.plan
+    with closing(Result(task.decisions, plan.language)) as result:
+        if plan.quotations:
+            result.rewrite(with_whole_quotations(result, find_quotations(document.sentences(), plan.language)))
+        if plan.cast_from is not None and document.words >= plan.cast_from and plan.language is ENGLISH:
+            narrator = gather_characters(
+                result, () if plan.gold_mentions else document.sentences(), document.has_speakers
+            )
+            if not document.has_speakers:
+                result.rewrite(settle_speakers(result, document.sentences(), narrator))
+        if plan.corrections:
+            plan.corrections.apply(result, document.sentences())
+        if not plan.conventions.singletons:
+            result.drop_singletons()
+        yield result, plan.corrections.renamed(result.entities()) if plan.corrections else result.entities()
+
+
+def attach(task: Task, result: Result, entities: EntityTable) -> Iterator[Chunk]:
+    """The document's chunks, each with the mentions and quotations that start in it."""
+    plan, decisions = task.plan, iter(result)
+    item, offset = next(decisions, None), 0
+    for chunk in task.document.chunks():
+        document, end = chunk.document, offset + chunk.document.word_count
+        mentions: dict[str, list[Mention]] = {}
+        quotations = []
+        while item and item.span.start < end:
+            if isinstance(item, Link):
+                mentions.setdefault(item.entity, []).append(item.mention.shifted(-offset))
             else:
-                yield task
+                span = Span(item.span.start - offset, item.span.end - offset)
+                quotations.append(item._replace(span=span, entity=item.entity if item.entity in entities else None))
+            item = next(decisions, None)
+        document = document.with_entities(replace(entities[id], mentions=tuple(own)) for id, own in mentions.items())
+        if isinstance(document.source, CorefudSource) and plan.conventions.zeros and not plan.gold_mentions:
+            document = replace(document, source=with_enhanced_graph(document.source))
+        found = tuple(quotations) if plan.quotations else None
+        document = replace(document, language=plan.language, conventions=plan.conventions.name, quotations=found)
+        yield chunk._replace(document=insert_empty_nodes(document), predicted=entities)
+        offset = end
 
 
-def resolve_document(document: Document, resolve: Resolve, request: Request) -> Document:
-    """The same for one document that is held whole."""
-    chunks: Iterable[Chunk] = resolve_documents([SpooledDocument(Chunk(document))], resolve, request)
-    (chunk,) = chunks
-    return chunk.document
+def finish(task: Task) -> Chunk:
+    """For a document that is one chunk."""
+    with revise(task) as (result, entities):
+        (chunk,) = attach(task, result, entities)
+    return chunk
 
 
-def _resolutions(resolve: Resolve, tasks: Iterable[object]) -> Generator[Iterable[Link], None, None]:
-    yield from resolve(task.text for task in tasks if isinstance(task, Task))
+def resolve_document(document: Document, plan: Plan) -> Document:
+    return finish(begin(SpooledDocument(Chunk(document)), plan)).document
 
 
-def _fork(items: Iterator[T]) -> tuple[Iterator[T], Iterator[T]]:
-    """Like `itertools.tee`, which would keep dozens of finished documents alive."""
-
-    def branch(own: deque[T], other: deque[T]) -> Iterator[T]:
-        while True:
-            if not own:
-                try:
-                    own.append(next(items))
-                except StopIteration:
-                    return
-                other.append(own[0])
-            yield own.popleft()
-
-    left: deque[T] = deque()
-    right: deque[T] = deque()
-    return branch(left, right), branch(right, left)
+def corrected(chunk: Chunk, corrections: Corrections) -> Chunk:
+    """A whole document, whose own entities stand in for those of a resolver."""
+    document, describer = chunk.document, Describer(chunk.document)
+    links: list[Decision] = [
+        describer.link(mention, entity) for entity in document.entities for mention in entity.mentions
+    ]
+    decisions = sorted(links + list(document.quotations or ()), key=lambda each: (each.span.start, -each.span.end))
+    plan = Plan(lambda _: decisions, Conventions(document.conventions), document.language, corrections=corrections)
+    return finish(begin(SpooledDocument(chunk), plan._replace(quotations=document.quotations is not None)))

@@ -1,16 +1,13 @@
 """The profile of resolving one document."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 
-from corefcli.chunks import Chunk
-from corefcli.document import Link, Text
 from corefcli.meic.memory.cache import EntityCache
 from corefcli.meic.resolver import Resolution
 from corefcli.pipeline.spooling import SpooledDocument
-from corefcli.pipeline.stages import resolve_documents
-from corefcli.pipeline.tasks import Request
+from corefcli.pipeline.stages import Plan, begin, revise
 from corefcli.profiling.meter import MEGABYTE, Meter, allocator_of
 from corefcli.profiling.report import DocumentProfile, Sample, cache_work
 from corefcli.resolving import Progress, Resolver
@@ -20,7 +17,7 @@ def profile_prediction(
     resolver: Resolver,
     name: str,
     document: SpooledDocument,
-    request: Request,
+    plan: Plan,
     advance: Callable[[int], object],
     counts_tensors: bool = False,
 ) -> tuple[DocumentProfile, list[Sample]]:
@@ -33,7 +30,7 @@ def profile_prediction(
         from corefcli.profiling.tensors import TensorCounter
 
         with TensorCounter(resolver.network) as counter:
-            deque(resolve_documents([document], resolver.resolve, request), maxlen=0)
+            deque(begin(document, plan._replace(resolve=resolver.resolve)).decisions, maxlen=0)
         tensor_mb = counter.peak_mb
     samples: list[Sample] = []
     caches: list[EntityCache] = []
@@ -44,15 +41,13 @@ def profile_prediction(
         samples.append(Sample(done, meter.process_bytes() / MEGABYTE, len(members), sum(members)))
         advance(words)
 
-    def resolve(texts: Iterable[Text]) -> Iterator[Iterable[Link]]:
-        for links in resolver.resolve(texts, progress=Progress(meter.stage, sample)):
-            if isinstance(links, Resolution):
-                caches.append(links.linker.cache)
-            yield links
-
     with Meter(resolver.stages, allocator_of(resolver.device)) as meter:
-        (last,) = deque[Chunk](resolve_documents([document], resolve, request), maxlen=1)
-    written = [row.mentions for row in last.table().values()]
+        task = begin(
+            document, plan._replace(resolve=lambda text: resolver.resolve(text, Progress(meter.stage, sample)))
+        )
+        caches += [task.decisions.clustering.cache] if isinstance(task.decisions, Resolution) else []
+        with revise(task) as (_, entities):
+            written = [entity.size for entity in entities.values()]
     profile = DocumentProfile(
         name=name,
         words=samples[-1].words if samples else 0,

@@ -1,20 +1,18 @@
 """Profiles of every document at every setting."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from functools import cache
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from corefcli.config import Backend, LinkOptions
 from corefcli.errors import InputError
 from corefcli.files.lines import check_encoding
-from corefcli.formats.reading import inputs_in, is_folder, read_documents
+from corefcli.formats.folders import inputs_in
+from corefcli.formats.format import ReadOptions
+from corefcli.formats.reading import read_documents
 from corefcli.formats.writing import Namer
-from corefcli.pipeline.inputs import read_spooled
-from corefcli.pipeline.loading import Setup
-from corefcli.pipeline.outputs import FileOptions
+from corefcli.pipeline.planning import Planner
 from corefcli.pipeline.spooling import SpooledDocument
-from corefcli.pipeline.tasks import Request
 from corefcli.profiling.prediction import profile_prediction
 from corefcli.profiling.report import DocumentProfile, Sample
 
@@ -22,9 +20,8 @@ from corefcli.profiling.report import DocumentProfile, Sample
 @dataclass(frozen=True)
 class Job:
     source: Path
-    format: str | None
-    encoding: str
-    setup: Setup
+    reading: ReadOptions
+    planner: Planner
     settings: Sequence[LinkOptions]
     advance: Callable[[int], object]  # told how many more words are done
 
@@ -37,19 +34,17 @@ class Outcome:
     samples: list[list[Sample]] = field(default_factory=list)  # for each of `documents`, in prediction
 
 
-def sweep_prediction(job: Job, request: Request) -> Outcome:
+def sweep_prediction(job: Job) -> Outcome:
     outcome = Outcome()
-    check_encoding(job.encoding)
-    files = inputs_in(job.source, job.format) if is_folder(job.source) else [job.source]
-    given = FileOptions(source_format=job.format, encoding=job.encoding)
-    load = cache(job.setup.resolvers)  # once the input has opened
+    check_encoding(job.reading.encoding)
+    files = inputs_in(job.source, job.reading.format)
     for options in job.settings:
-        namer = Namer()
-        items = (item for file in files for item in read_spooled(file, given, request))
+        planner, namer = replace(job.planner, setup=replace(job.planner.setup, options=options)), Namer()
+        items = (item for file in files for item in planner.read(file, job.reading))
         for document in (item for item in items if isinstance(item, SpooledDocument)):
-            resolver, name = load()(options), namer.named(document.first).key
-            counts = job.setup.backend is Backend.TORCH or resolver.device != "cpu"
-            profile, samples = profile_prediction(resolver, name, document, request, job.advance, counts)
+            resolver, name = planner.runner.resolver(planner.setup), namer.named(document.first).key
+            counts = planner.setup.backend is Backend.TORCH or resolver.device != "cpu"
+            profile, samples = profile_prediction(resolver, name, document, planner.plan(document), job.advance, counts)
             outcome.backend, outcome.device = resolver.backend, resolver.device
             outcome.documents.append(profile)
             outcome.samples.append(samples)
@@ -57,15 +52,17 @@ def sweep_prediction(job: Job, request: Request) -> Outcome:
 
 
 def sweep_training(job: Job) -> Outcome:
-    documents = list(read_documents(job.source, format=job.format, encoding=job.encoding))
+    documents = list(read_documents(job.source, format=job.reading.format, encoding=job.reading.encoding))
     if not any(document.entities for document in documents):
         raise InputError(str(job.source), None, "has no coreference annotation, which --train needs")
 
+    from corefcli.checkpoint.model import load_network
     from corefcli.neural.devices import choose_device
-    from corefcli.profiling.training import load_for_training, profile_training
+    from corefcli.profiling.training import profile_training
+    from corefcli.training.systems import network_class
 
-    device = choose_device(job.setup.device)
-    network = job.setup.open(load_for_training).to(device)
+    device = choose_device((setup := job.planner.setup).device)
+    network = load_network(network_class(setup.config), setup.folder, setup.config).to(device)
     outcome = Outcome(Backend.TORCH, device.type)
     for options in job.settings:
         for document in documents:

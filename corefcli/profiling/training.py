@@ -1,23 +1,17 @@
 """The profile of a whole training step on one document, from the encoder to the update, at a learning rate of 0."""
 
 from dataclasses import replace
-from pathlib import Path
 
-from corefcli.checkpoint.model import load_network
-from corefcli.config import LinkOptions, SystemConfig, TrainingConfig
+from corefcli.config import LinkOptions, TrainingConfig
 from corefcli.corefgen.generator import Generator
 from corefcli.document import Document
 from corefcli.meic.network.model import Network
 from corefcli.profiling.meter import Meter, allocator_of
 from corefcli.profiling.report import DocumentProfile, cache_work
 from corefcli.profiling.tensors import TensorCounter
-from corefcli.training.systems import document_trainer, network_class
+from corefcli.training.systems import document_trainer
 
 _STILL = TrainingConfig(head_epochs=0, lr=0, encoder_lr=0, false_mentions=False)
-
-
-def load_for_training(folder: Path, config: SystemConfig) -> Network | Generator:
-    return load_network(network_class(config), folder, config)
 
 
 def profile_training(network: Network | Generator, options: LinkOptions, document: Document) -> DocumentProfile:

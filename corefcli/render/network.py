@@ -31,7 +31,7 @@ class CharacterNetwork:
         ends = list(accumulate(len(sentence.words) for sentence in document.sentences))
         present: list[set[str]] = [set() for _ in ends]
         places = [(mention.span.start, entity.id) for entity in document.entities for mention in entity.mentions]
-        for start, id in (*places, *((span.start, speaker) for span, speaker in document.quotations or ())):
+        for start, id in (*places, *((span.start, speaker) for span, speaker, *_ in document.quotations or ())):
             if id in self._characters:
                 present[bisect_right(ends, start)].add(id)
         for sentence, own in zip(document.sentences, present, strict=True):
@@ -41,7 +41,7 @@ class CharacterNetwork:
             self._length += len(sentence.words)
         if chunk.last:
             self._end_paragraph()
-        for span, speaker in document.quotations or ():
+        for span, speaker, *_ in document.quotations or ():
             pair = sorted(id for id in {speaker, self._last_speaker} if id and id in self._characters)
             if len(pair) == 2 and span.start - self._last_end <= _ANSWER_WORDS:
                 self.exchanges[pair[0], pair[1]] += 1

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from corefcli.chunks import Chunk, Writer
-from corefcli.document import Span
-from corefcli.language.entities import EntityRow
+from corefcli.document import Entity, Span
 from corefcli.render import html
 from corefcli.render.charts import network_chart, presence_chart
 from corefcli.render.nesting import nest
@@ -46,7 +45,7 @@ class PageWriter(Writer):
 class _Section:
     def __init__(self, first: Chunk, first_number: int) -> None:
         self._table = first.table()
-        self._rows = sorted(self._table.values(), key=lambda row: -row.mentions)
+        self._rows = sorted(self._table.values(), key=lambda row: -row.size)
         self._numbers = {row.id: number for number, row in enumerate(self._rows, first_number)}
         self._first_number = first_number
         characters = [row.id for row in self._rows if row.is_character]
@@ -83,7 +82,7 @@ class _Section:
         self._words += len(surface.words)
 
     def closing(self) -> str:
-        listed = [row for row in self._rows if row.mentions > 1][:_LISTED]
+        listed = [row for row in self._rows if row.size > 1][:_LISTED]
         alone = len(self._rows) - len(listed)
         remark = "Click one to follow it." + f" Mentioned less, and grey: {alone:,} more." * bool(alone)
         panels = [self._chapter_list(), self._network_panel()]
@@ -100,7 +99,7 @@ class _Section:
                 tag = f'<b id="c{self._first_number + len(self._chapters)}" tabindex="-1">'
                 yield surface.characters(Span(start, start + len(sentence.words))), tag
                 self._chapters.append((self._words + start, sentence.chapter))
-        for (start, end), speaker in document.quotations or ():
+        for (start, end), speaker, *_ in document.quotations or ():
             last_speaker, last_end = self._last_speech
             self._last_speech = speaker, self._words + end
             if speaker and (speaker != last_speaker or self._words + start - last_end > _SAME_TURN_WORDS):
@@ -128,10 +127,10 @@ class _Section:
         cuts = [start - position for start in turns if position <= start <= position + len(text)] + [full] * bool(full)
         return min(cuts, default=None)
 
-    def _entry(self, row: EntityRow) -> html.Entry:
+    def _entry(self, row: Entity) -> html.Entry:
         detail = " · ".join(filter(None, (row.type, ", ".join(alias for alias in row.aliases if alias != row.name))))
         chart = presence_chart(self._positions[row.id], self._words) if row.id in self._positions else ""
-        return html.Entry(self._numbers[row.id], row.name, f"{row.mentions:,}", detail, chart)
+        return html.Entry(self._numbers[row.id], row.name, f"{row.size:,}", detail, chart)
 
     def _chapter_list(self) -> str:
         ends = [*(start for start, _ in self._chapters[1:]), self._words]

@@ -28,7 +28,7 @@ class QuotationCollector:
         surface = Surface(chunk.document, show_empty_nodes=False)
         before, size = surface.words_before(), len(surface.words)
         parts = [(quoted, 0, end) for quoted, end in self._open]
-        for (start, end), speaker in chunk.document.quotations or ():
+        for (start, end), speaker, *_ in chunk.document.quotations or ():
             words = Span(self._words + before[start], 0)
             parts.append((Quoted(speaker, words, self._characters + surface.starts[start]), surface.starts[start], end))
         self._open = []

@@ -4,11 +4,10 @@ import json
 from collections.abc import Iterator
 
 from corefcli.chunks import Chunk, WriteOptions, Writer
-from corefcli.document import Fields
+from corefcli.document import EntityTable, Fields
 from corefcli.errors import CorefError
 from corefcli.files.lines import BOM
 from corefcli.files.tables import format_row
-from corefcli.language.entities import EntityTable
 from corefcli.language.substitution import OWNERS, contradicts, phrase_for, possessive, substitute
 from corefcli.render.surface import Surface
 
@@ -37,7 +36,7 @@ class Substituter:
             ends[id] = max(ends.get(id, 0), end * (end - start > 1))
             if end - start > 1 or start < ends[id] or surface.starts[start] < done:
                 continue
-            if contradicts(words[start], self._table[id]):
+            if contradicts(words[start], self._table[id].pronouns):
                 continue
             phrase = self._phrase(id, apostrophe)
             before, after = words[max(start - 2, 0) : start], words[end : end + 5]
@@ -46,13 +45,17 @@ class Substituter:
                 done = surface.ends[start + found[1]]
         return "".join(pieces) + surface.text[done:]
 
+    def _own_phrase(self, id: str) -> str | None:
+        entity = self._table[id]
+        return phrase_for(entity.name, entity.type, bool(entity.aliases))
+
     def _phrase(self, id: str, apostrophe: str) -> str | None:
         """A pronoun in the phrase itself is replaced too, or else it might be taken for someone else."""
-        phrase = phrase_for(self._table[id])
+        phrase = self._own_phrase(id)
         first, _, rest = (phrase or "").partition(" ")
         if first not in OWNERS:
             return phrase
-        owner = phrase_for(self._table[self._owners[id]]) if id in self._owners else None
+        owner = self._own_phrase(self._owners[id]) if id in self._owners else None
         return f"{possessive(owner, apostrophe)} {rest}" if owner and owner.split()[0] not in OWNERS else None
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
+from corefcli.describing import ZERO_SIGN
 from corefcli.document import Document, Mention, Span
-from corefcli.language.entities import ZERO_SIGN
 
 
 class Surface:

@@ -8,10 +8,10 @@ from dataclasses import replace
 from itertools import accumulate
 
 from corefcli.chunks import Chunk, WriteOptions, Writer
+from corefcli.document import Entity, EntityTable
 from corefcli.files.lines import BOM
 from corefcli.files.tables import as_text, format_row
-from corefcli.language.entities import EntityRow, EntityTable
-from corefcli.language.people import parse_name
+from corefcli.language.names import parse_name
 from corefcli.render.network import CharacterNetwork
 from corefcli.render.quotations import QuotationCollector
 from corefcli.render.resolved import cell_of
@@ -19,7 +19,6 @@ from corefcli.render.surface import Surface
 
 logger = logging.getLogger(__name__)
 
-_ADDRESSES = ("ma'am", "mama", "ma", "pa", "mum", "dad")
 
 Row = dict[str, object]
 
@@ -128,7 +127,7 @@ def _characters(table: EntityTable) -> dict[str, tuple[str, int]]:
     """By id, the commonest first: the name, and how many commoner ones have that name."""
     namesakes: Counter[str] = Counter()
     keys = {}
-    for row in sorted((row for row in table.values() if row.is_character), key=lambda row: -row.mentions):
+    for row in sorted((row for row in table.values() if row.is_character), key=lambda row: -row.size):
         keys[row.id] = row.name, namesakes[row.name]
         namesakes[row.name] += 1
     return keys
@@ -141,22 +140,27 @@ class CastWriter(TableWriter):
 
     def __init__(self, options: WriteOptions) -> None:
         super().__init__(options)
-        self._cast: dict[tuple[str, int], EntityRow] = {}
+        self._cast: dict[tuple[str, int], Entity] = {}
 
     def _cells(self, chunk: Chunk, table: EntityTable) -> Iterable[tuple[object, ...]]:
         for id, key in _characters(table).items() if chunk.last else ():
-            row = table[id]
+            row, self._language = table[id], chunk.document.language
             if earlier := self._cast.get(key):
-                row = replace(earlier, aliases=earlier.aliases + row.aliases, mentions=earlier.mentions + row.mentions)
+                row = replace(earlier, aliases=earlier.aliases + row.aliases, size=earlier.size + row.size)
             self._cast[key] = row
         return ()
 
     def _last_cells(self) -> Iterator[tuple[object, ...]]:
-        for row in sorted(self._cast.values(), key=lambda row: -row.mentions):
+        for row in sorted(self._cast.values(), key=lambda row: -row.size):
+            language = self._language
             # A word such as "Sir" would claim every one in the book when the table is read back.
-            aliases = [alias for alias in row.aliases if parse_name(alias) and alias.lower() not in _ADDRESSES]
+            aliases = [
+                alias
+                for alias in row.aliases
+                if parse_name(alias, language) and alias.lower() not in language.addresses
+            ]
             if aliases or not row.aliases:
-                yield row.name, "; ".join(dict.fromkeys((row.name, *aliases))), row.type, row.pronouns, row.mentions
+                yield row.name, "; ".join(dict.fromkeys((row.name, *aliases))), row.type, row.pronouns, row.size
 
 
 class NetworkWriter(TableWriter):

@@ -3,6 +3,7 @@
 import logging
 import math
 import re
+import tomllib
 from collections.abc import Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -12,8 +13,7 @@ import msgspec
 
 from corefcli.checkpoint.folder import locate, read_config
 from corefcli.config import (
-    ENGLISH,
-    FEATURES_VERSION,
+    CONFIGS,
     Classifier,
     EncoderConfig,
     ModelConfig,
@@ -24,10 +24,10 @@ from corefcli.config import (
     flag_of,
 )
 from corefcli.errors import CorefError
+from corefcli.language import ENGLISH
 from corefcli.neural.hub import sentence_encoder_size
 from corefcli.training.data.corpus import Corpus
 from corefcli.training.data.survey import adapt
-from corefcli.training.recipes import multilingual_encoder, recipe_for
 
 logger = logging.getLogger(__name__)
 
@@ -36,6 +36,7 @@ Options = Mapping[str, Any]
 
 S = TypeVar("S", bound=Any)
 
+_RECIPES = tomllib.loads(Path(__file__).with_name("recipes.toml").read_text("utf-8"))
 _MAY_CHANGE = ("epochs", "max_steps", "patience")
 _SHAPE = ("system", "layers", "frozen_layers", "lora_rank", "classifier", "prefix_tokens")
 _GENTLER = 0.2  # times the recipe's learning rates, for a model that has already learnt
@@ -54,6 +55,12 @@ _FOREIGN = {
         "teacher",
     },
 }
+
+
+def recipe_for(system: System, recipe: Recipe) -> tuple[SystemConfig, TrainingConfig]:
+    table = _RECIPES.get(system) or _RECIPES[recipe]
+    model = table["model"] | dict.fromkeys(table.get("unset", ()))
+    return msgspec.convert(model, CONFIGS[system]), msgspec.convert(table.get("training", {}), TrainingConfig)
 
 
 def _overridden(settings: S, options: Options) -> S:
@@ -76,7 +83,7 @@ def _check_apply(options: Options, model: SystemConfig, training: TrainingConfig
 
 
 def configure(options: Options) -> tuple[SystemConfig, TrainingConfig]:
-    if not re.fullmatch(r"[a-z]{2,3}", options.get("language", ENGLISH)):
+    if not re.fullmatch(r"[a-z]{2,3}", options.get("language", ENGLISH.code)):
         raise CorefError(f"--language takes a code such as en or es, not {options['language']!r}")
     if "init" in options:
         model, training = _continuing(read_config(locate(options["init"]), options.get("name")), options)
@@ -145,14 +152,13 @@ def _continuing(model: SystemConfig, options: Options) -> tuple[SystemConfig, Tr
         training = replace(
             training, lr=training.lr * _GENTLER, encoder_lr=training.encoder_lr * _GENTLER, head_epochs=0
         )
-        model = replace(model, features=FEATURES_VERSION)
     model = replace(model, encoder=_overridden(model.encoder, options))
     return _overridden(model, options), _overridden(training, options)
 
 
 def fit_to_data(model: SystemConfig, datasets: Mapping[str, Corpus], options: Options) -> SystemConfig:
     recipe = options.get("recipe", Recipe.DEFAULT)
-    known = [each.name for each in model.datasets]
+    known = [each.name for each in model.datasets if each.name]
     if "teacher" in options and (new := sorted(datasets.keys() - known)):
         raise CorefError(
             f"the teacher has not learnt a dataset named {new[0]}, but {', '.join(known) or 'none with a name'}; "
@@ -162,10 +168,10 @@ def fit_to_data(model: SystemConfig, datasets: Mapping[str, Corpus], options: Op
     if (
         options.keys() & {"name", "init"}
         or model.system is System.COREFGEN
-        or all(each.language == ENGLISH for each in model.datasets)
+        or all(each.language == ENGLISH.code for each in model.datasets)
     ):
         return model
-    return replace(model, encoder=replace(model.encoder, name=multilingual_encoder(recipe)))
+    return replace(model, encoder=replace(model.encoder, name=_RECIPES[recipe]["multilingual_encoder"]))
 
 
 def reconfigure(

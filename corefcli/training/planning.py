@@ -16,7 +16,7 @@ from corefcli.training.loop.workspace import CHECKPOINT
 from corefcli.training.options import Options, configure, fit_to_data, reconfigure
 
 if TYPE_CHECKING:
-    from corefcli.training.loop.state import Checkpoint, RunState
+    from corefcli.checkpoint.run import Checkpoint, RunState
 
 logger = logging.getLogger(__name__)
 
@@ -34,7 +34,7 @@ def plan_run(
     """PyTorch is imported as late as can be, so that a fault in the data is told at once."""
     checkpoint = None
     if resuming:
-        from corefcli.training.loop.state import Checkpoint
+        from corefcli.checkpoint.run import Checkpoint
 
         checkpoint = Checkpoint.read(out / CHECKPOINT)
         before = checkpoint.state.training
@@ -45,7 +45,7 @@ def plan_run(
         model, training = configure(options)
         if "accumulation" not in options:  # an example at least for each process
             training = replace(training, accumulation=max(training.accumulation, int(os.environ.get("WORLD_SIZE", 1))))
-    if checkpoint and not model.datasets:  # format 1 took all of the data as one dataset
+    if checkpoint and not model.datasets[0].name:  # it takes all of the data as one dataset
         datasets = {"": load_corpus(data[-1], dev[-1] if dev else None, training.seed, encoding)}
     else:
         datasets = load_datasets(data, dev, training.seed, encoding)
@@ -64,7 +64,7 @@ def plan_run(
         texts = [each for path in unlabelled for each in read_documents(path, encoding=encoding, may_be_text=True)]
         corpora[-1] = replace(corpora[-1], unlabelled=[text.with_entities(()) for text in texts if text.sentences])
 
-    from corefcli.training.loop.state import RunState
+    from corefcli.checkpoint.run import RunState
 
     if checkpoint:
         return corpora, replace(checkpoint.state, model=model, training=training), checkpoint

@@ -25,8 +25,8 @@ from corefcli.training.loop.trainer import Trainer
 
 
 def conventions_of(model: SystemConfig, corpora: Sequence[Corpus]) -> Sequence[Conventions]:
-    """One for each corpus. Those that a model has inherited come before them, and a run of format 1 names none."""
-    return model.datasets[-len(corpora) :] or [Conventions(singletons=model.singletons)]
+    """One for each corpus. Those that a model has inherited come before them."""
+    return model.datasets[-len(corpora) :]
 
 
 def network_class(model: SystemConfig) -> Callable[[Any], Network | Generator]:

@@ -3,17 +3,18 @@
 import json
 import re
 
+import pytest
+
 from corefcli.document import Link, Mention, Span
-from corefcli.language.pronouns import is_pronoun
+from corefcli.language import language_of
+from corefcli.pipeline import stages
 from corefcli.pipeline.files import predict_files
-from corefcli.pipeline.outputs import FileOptions
-from corefcli.pipeline.tasks import Request
-from tests.formats.support import read
+from tests.formats.support import file_options, planner_for, read
 
 _MARK = re.compile(r"\[([^|\]]+)\|(\d+)\]")
 
 
-def resolved(folder, marked, **request):
+def resolved(folder, marked, cast_from=0, **choices):
     """The record that the passes make of these links, which is also saved as `out.jsonl`."""
     (source := folder / "tale.txt").write_text(_MARK.sub(r"\1", marked), "utf-8")
     (document,) = read(source, may_be_text=True)
@@ -23,9 +24,13 @@ def resolved(folder, marked, **request):
         begin = len(_MARK.sub(r"\1", marked[: found.start()]))
         own = [index for index, start in enumerate(starts) if begin <= start < begin + len(found[1])]
         text = " ".join(words[index] for index in own)
-        links.append(Link(Mention((Span(own[0], own[-1] + 1),)), int(found[2]), 0.9, text, is_pronoun(text), "person"))
-    passes = Request(**{"quotations": True, "mend_cast": True, **request})
-    predict_files(source, folder / "out.jsonl", lambda texts: (links for _ in texts), passes, FileOptions())
+        mention = Mention((Span(own[0], own[-1] + 1),), probability=0.9)
+        links.append(Link(mention, found[2], text, language_of("en").is_pronoun(text), "person"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(stages, "_LONG_WORDS", cast_from)
+        predict_files(
+            source, folder / "out.jsonl", planner_for(lambda _: links, passes=True, **choices), file_options()
+        )
     return json.loads((folder / "out.jsonl").read_text("utf-8"))
 
 

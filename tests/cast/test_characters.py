@@ -1,6 +1,7 @@
 import pytest
 
-from corefcli.language.people import PersonName, parse_name
+from corefcli.language import ENGLISH
+from corefcli.language.names import parse_name
 from corefcli.meic.memory.identity import Identity, signs_of
 from tests.cast.support import chains, resolved
 
@@ -23,7 +24,7 @@ def tale(*sentences):
     ],
 )
 def test_the_name_within_a_phrase(phrase, name):
-    assert parse_name(phrase) == (name and PersonName(*name))
+    assert (found := parse_name(phrase, ENGLISH)) is name is None or found[:2] == name
 
 
 def test_an_entity_that_drifts_is_cut_at_each_name(tmp_path):
@@ -67,16 +68,16 @@ def test_a_narrator_is_one_character_and_a_missed_name_is_found(tmp_path):
 
 
 def test_without_the_pass_the_links_stay(tmp_path):
-    record = resolved(tmp_path, "[Ann|0] met [Bob|0]. [Ann|1] left.", mend_cast=False)
+    record = resolved(tmp_path, "[Ann|0] met [Bob|0]. [Ann|1] left.", cast_from=10**9)
     assert record["clusters"] == [[[0, 0], [2, 2]], [[4, 4]]]
 
 
 def test_what_an_entity_has_shown_counts_for_and_against_a_link():
     def evidence(shown, text, times=20):
-        identity = Identity()
+        identity = Identity(ENGLISH)
         for _ in range(times):
-            identity.add(signs_of(shown, shown.lower() in ("i", "she"), True))
-        return identity.evidence(signs_of(text, text.lower() in ("i", "he", "she"), True))
+            identity.add(signs_of(shown, shown.lower() in ("i", "she"), True, ENGLISH))
+        return identity.evidence(signs_of(text, text.lower() in ("i", "he", "she"), True, ENGLISH))
 
     assert 0 < evidence("Mr. Hale", "Hale", 1) < evidence("Mr. Hale", "Hale")
     assert evidence("the Stoat", "the Heron") < evidence("Mrs. Hale", "Ann") < 0 == evidence("Hale", "Mrs. Hale")
@@ -86,4 +87,4 @@ def test_what_an_entity_has_shown_counts_for_and_against_a_link():
 
 def test_a_short_text_is_left_to_the_model(tmp_path):
     text = "[Ann|0] came. [Ann|1] left."
-    assert [len(resolved(tmp_path, text, mend_from=words)["clusters"]) for words in (6, 7)] == [1, 2]
+    assert [len(resolved(tmp_path, text, cast_from=words)["clusters"]) for words in (6, 7)] == [1, 2]

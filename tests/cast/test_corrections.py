@@ -28,7 +28,7 @@ TABLES = {
 
 @pytest.fixture
 def result(tmp_path):
-    resolved(tmp_path, TALE, mend_cast=False)
+    resolved(tmp_path, TALE, cast_from=10**9)
     return tmp_path / "out.jsonl"
 
 
@@ -48,7 +48,7 @@ def test_predict_obeys_the_same_table(tmp_path, saved):
 
 def test_an_exported_table_is_accepted_and_changes_nothing(cli, tmp_path):
     text = "[Ann|0] came. [She|0] saw [Miss Lee|1] and [Miss Lee|2]." + " [The cook|3] said [he|3] would." * 5
-    before = resolved(tmp_path, text + " [The cook|4] left.", mend_cast=False)
+    before = resolved(tmp_path, text + " [The cook|4] left.", cast_from=10**9)
     table = tmp_path / "cast.csv"
     assert cli("convert", tmp_path / "out.jsonl", table, "--to", "cast").status == 0
     assert list(csv.reader(table.read_text("utf-8-sig").splitlines())) == [
@@ -93,5 +93,5 @@ def test_a_name_is_never_a_formula_and_a_suffix_chooses_tabs(cli, result, saved,
 
 
 def test_a_form_of_address_is_no_alias(cli, tmp_path):
-    resolved(tmp_path, "[Bram|0] came. “[Sir|0]! [Madam|1]!” [Bram|0] left.", mend_cast=False)
+    resolved(tmp_path, "[Bram|0] came. “[Sir|0]! [Madam|1]!” [Bram|0] left.", cast_from=10**9)
     assert cli("convert", tmp_path / "out.jsonl", "--to", "cast").out.splitlines()[1:] == ["Bram,Bram,person,,3"]

@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 from corefcli.errors import CorefError
-from tests.formats.support import annotate, conll, fake_resolve
+from tests.formats.support import annotate, conll, fake_links
 
 
 @pytest.fixture
@@ -42,18 +42,15 @@ def start(*arguments, **options):
     return psutil.Popen(command, stderr=subprocess.PIPE, text=True, **options)
 
 
-@pytest.mark.parametrize("read_ahead", [False, True])
+@pytest.mark.parametrize("ahead", [0, 2, 99])
 @pytest.mark.parametrize("good_sentences", [0, 1, 40])
-def test_a_fault_anywhere_in_a_file_costs_only_that_file(corpus, tmp_path, monkeypatch, good_sentences, read_ahead):
-    def resolve(given):
-        return iter([list(links) for links in fake_resolve(given)]) if read_ahead else fake_resolve(given)
-
-    monkeypatch.setattr("corefcli.pipeline.inputs.CHUNK_WORDS", 2)
-    annotate(corpus, tmp_path / "expected", resolve)
+def test_a_fault_anywhere_in_a_file_costs_only_that_file(corpus, tmp_path, monkeypatch, good_sentences, ahead):
+    monkeypatch.setattr("corefcli.pipeline.planning.CHUNK_WORDS", 2)
+    annotate(corpus, tmp_path / "expected", fake_links, ahead=ahead)
     (corpus / "b.conll").write_bytes(conll(*["-", "-", None] * good_sentences).encode()[:-14] + b"#begin document\n")
     (corpus / "dangling.conll").symlink_to("nowhere")
     with pytest.raises(CorefError, match="2 of 5 files"):
-        annotate(corpus, tmp_path / "out", resolve)
+        annotate(corpus, tmp_path / "out", fake_links, ahead=ahead)
     assert contents(tmp_path / "out") == contents(tmp_path / "expected")
 
 
@@ -121,7 +118,7 @@ def many(tmp_path, stories):
 def test_a_killed_worker_ends_the_run_with_one_line(many, model, tmp_path):
     run = start("predict", many, tmp_path / "out", "--model", model, "--workers", 2)
     wait_for((tmp_path / "out/00.conll").exists)
-    workers = [child for child in run.children() if "spawn_main" in " ".join(child.cmdline())]
+    workers = [child for child in run.children() if "LokyProcess" in " ".join(child.cmdline())]
     workers[0].kill()
     assert run.communicate()[1].splitlines()[-1].startswith("error: a worker has died")
     assert run.returncode == 1
@@ -131,7 +128,7 @@ def test_a_killed_worker_ends_the_run_with_one_line(many, model, tmp_path):
 def test_sigterm_ends_the_workers_and_leaves_only_whole_files(many, model, tmp_path):
     run = start("predict", many, tmp_path / "out", "--model", model, "--workers", 2)
     wait_for((tmp_path / "out/00.conll").exists)
-    workers = [child for child in run.children() if "spawn_main" in " ".join(child.cmdline())]
+    workers = [child for child in run.children() if "LokyProcess" in " ".join(child.cmdline())]
     run.terminate()
     assert "Traceback" not in run.communicate()[1] and run.returncode == 130
     assert workers and not any(worker.is_running() for worker in workers)

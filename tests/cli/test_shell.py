@@ -12,10 +12,8 @@ from dataclasses import replace
 import pytest
 
 import corefcli
-from corefcli.config import EncoderConfig, ModelConfig
 from corefcli.files.pipes import has_more_waiting
-from corefcli.pipeline.conventions import conventions_for
-from tests.formats.support import annotate, conll, fake_resolve
+from tests.formats.support import conll
 
 PROGRAM = [sys.executable, "-m", "corefcli"]
 
@@ -85,20 +83,6 @@ def test_what_a_changed_document_holds_is_written(stories, tmp_path, suffix):
     ]
     with pytest.raises(corefcli.CorefError, match="text cannot be changed"):
         corefcli.write(replace(document, text="Other."), tmp_path / "other")
-
-
-@pytest.mark.parametrize(
-    ("text", "warned"),
-    [
-        ("她走了。", True),
-        ("Marta fuhr die Fähre und lebte mit ihrem Bruder zusammen. Er sagte ihr, dass sie zu viel arbeite.", True),
-        ("Marta ran the ferry and lived with her brother, who told her daily to work less hard.", False),
-    ],
-)
-def test_an_english_model_warns_of_another_language(saved, tmp_path, caplog, text, warned):
-    annotate(saved(text), tmp_path / "out", fake_resolve, conventions_for(ModelConfig(EncoderConfig("unused"))))
-    assert ("does not seem to be English" in caplog.text) is warned
-    assert (f"the text that begins '{text[0].lower()}" in caplog.text) is warned
 
 
 @pytest.mark.parametrize(

@@ -35,25 +35,19 @@ def own_cache(engine, model, tmp_path, monkeypatch):
 def test_both_backends_give_the_same_links(engine, model, stories):
     texts = [Text(document.sentences) for document in read_documents(stories)]
     fast, exact = (
-        [link for found in MeicResolver(each).resolve(texts) for link in found]
+        [link for text in texts for link in MeicResolver(each).resolve(text)]
         for each in (engine, load_engine(model, read_config(model), Device.CPU, Backend.TORCH))
     )
     assert [link[:2] for link in fast] == [link[:2] for link in exact]
-    assert [link.probability for link in fast] == pytest.approx([link.probability for link in exact], abs=0.05)
+    assert [link.mention.probability for link in fast] == pytest.approx(
+        [link.mention.probability for link in exact], abs=0.05
+    )
 
 
-@pytest.mark.parametrize("read_ahead", [False, True])
-def test_a_result_does_not_depend_on_neighbours(engine, stories, read_ahead):
+def test_a_result_does_not_depend_on_neighbours(engine, stories):
     texts = [Text(document.sentences * times) for document in read_documents(stories) for times in (4, 0, 1)]
-    together = [list(found) for found in MeicResolver(engine).resolve(texts, read_ahead)]
-    assert together == [list(found) for text in texts for found in MeicResolver(engine).resolve([text])]
-
-
-def test_it_reads_nothing_of_the_next_document_early(engine, stories):
-    texts = iter([Text(document.sentences) for document in read_documents(stories)])
-    resolutions = MeicResolver(engine).resolve(texts)
-    list(next(resolutions))
-    assert len(list(texts)) == 2
+    together = [list(found) for found in list(map(MeicResolver(engine).resolve, texts))]
+    assert together == [list(MeicResolver(engine).resolve(text)) for text in texts]
 
 
 @pytest.mark.parametrize("command", ["predict", "profile"])

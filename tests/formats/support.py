@@ -4,15 +4,18 @@ import zipfile
 from pathlib import Path
 from urllib.parse import quote
 
+from corefcli.config import Device, EncoderConfig, LinkOptions, ModelConfig
 from corefcli.document import Entity, Format, Link, Mention, Span
-from corefcli.formats.reading import inputs_in, read_documents
+from corefcli.formats.folders import inputs_in
+from corefcli.formats.format import ReadOptions
+from corefcli.formats.reading import read_documents
 from corefcli.formats.writing import Namer
-from corefcli.pipeline.conventions import default_conventions
 from corefcli.pipeline.files import convert_files, predict_files
-from corefcli.pipeline.inputs import read_spooled
+from corefcli.pipeline.loading import Runner, Setup
 from corefcli.pipeline.outputs import FileOptions
+from corefcli.pipeline.planning import Planner
 from corefcli.pipeline.spooling import SpooledDocument
-from corefcli.pipeline.tasks import Request, plan_task
+from corefcli.pipeline.stages import begin
 
 FORMATS = [Format.CONLL2012, Format.COREFUD, Format.JSONLINES]
 SAMPLES = [
@@ -75,8 +78,8 @@ def fake_links(text):
 
     def link(start, words):
         entity = numbers.setdefault(words[0].lower() if len(words) == 1 else None, len(numbers))
-        mention = Mention((Span(start, start + len(words)),))
-        return Link(mention, entity, 1 / (entity + 1), " ".join(words), words[0].lower() in ("her", "she", "it"))
+        mention = Mention((Span(start, start + len(words)),), probability=1 / (entity + 1))
+        return Link(mention, str(entity), " ".join(words), words[0].lower() in ("her", "she", "it"))
 
     for sentence in text.sentences:
         if len(sentence.words) > 1:
@@ -86,25 +89,40 @@ def fake_links(text):
         offset += len(sentence.words)
 
 
-def fake_resolve(texts):
-    return map(fake_links, texts)
+class FakeRunner(Runner):
+    """Has `resolve` stand in for the model, and takes `ahead` texts at a time."""
+
+    def __init__(self, resolve, ahead=0):
+        super().__init__()
+        self.resolve, self.has_room = (lambda setup, text: resolve(text)), (lambda texts, words: texts < ahead)
 
 
-def annotate(source, target, resolve, conventions=default_conventions, gold_mentions=False, **options):
-    predict_files(source, target, resolve, Request(conventions, gold_mentions), FileOptions(**options))
+def planner_for(resolve, datasets=ModelConfig.datasets, passes=False, ahead=0, **choices):
+    config = ModelConfig(EncoderConfig("unused"), datasets=datasets, dialogue=passes)
+    return Planner(Setup(Path(), config, LinkOptions(), Device.CPU, None), FakeRunner(resolve, ahead), **choices)
+
+
+def file_options(source_format=None, encoding="utf-8", text_field=None, **options):
+    return FileOptions(ReadOptions(source_format, encoding, text_field=text_field), **options)
+
+
+def annotate(source, target, resolve, **options):
+    planning = "datasets passes ahead singletons gold_mentions".split()
+    planner = planner_for(resolve, **{name: options.pop(name) for name in planning if name in options})
+    predict_files(source, target, planner, file_options(**options))
 
 
 def transform(source, target, **options):
-    convert_files(source, target, FileOptions(**options))
+    convert_files(source, target, file_options(**options))
 
 
-def read_texts(path, format=None, encoding="utf-8", conventions=default_conventions):
+def read_texts(path, format=None, encoding="utf-8", **choices):
     """Each document's key, and what a resolver would see of it."""
-    request, namer = Request(conventions), Namer()
-    for file in inputs_in(path, format) if path.is_dir() else [path]:
-        for item in read_spooled(file, FileOptions(source_format=format, encoding=encoding), request):
+    planner, namer = planner_for(lambda text: text, **choices), Namer()
+    for file in inputs_in(path, format):
+        for item in planner.read(file, ReadOptions(format, encoding)):
             if isinstance(item, SpooledDocument):
-                yield namer.named(item.first).key, plan_task(item, request).text
+                yield namer.named(item.first).key, begin(item, planner.plan(item)).decisions
 
 
 def save_epub(path, pages, titles=(), **others):

@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corefcli.config import Conventions
+from corefcli.formats.format import ReadOptions
 from corefcli.formats.splitting.words import split_words
-from tests.formats.support import annotate, conll, conllu, fake_resolve, read, spans
+from tests.formats.support import annotate, conll, conllu, fake_links, read, spans
 
 WORDS = [["Perpetua", "hid", "her", "key", "."], ["It", "rusted", "."]]
 GOLD = {"doc_key": "d", "sentences": WORDS, "clusters": [[[0, 0], [2, 2]], [[2, 3], [5, 5]]]}
@@ -44,7 +44,7 @@ DIALECTS = {
 def test_a_common_dialect_is_read_and_leaves_nothing_in_a_prediction(saved, tmp_path, name):
     (document,), (gold,) = read(path := saved(DIALECTS[name])), read(saved(json.dumps(GOLD), "gold"))
     assert (document.sentences, spans(document)) == (gold.sentences, spans(gold))
-    annotate(path, tmp_path / "out", fake_resolve)
+    annotate(path, tmp_path / "out", fake_links)
     assert read(tmp_path / "out")[0].sentences == gold.sentences
     assert not any(old in (tmp_path / "out").read_text() for old in ("coref_chains", "mention_clusters", "##"))
 
@@ -67,7 +67,7 @@ REFUSED = {
     "a PDF file": b"%PDF-1.7\n%\xe2\xe3\n",
     "a DOCX file": zipped("word/document.xml"),
     "a ZIP file; unpack": zipped("a.txt"),
-    "--encoding utf-16-be": "Ann left the café.".encode("utf-16-be"),
+    "NUL bytes": "Ann left the café.".encode("utf-16-be"),
     "--encoding utf-16-le": "Ann left the room.".encode("utf-16-le"),
     "mentions share one word": json.dumps(
         {"sentences": [["a"] * 3000], "clusters": [[[n, 2999]] for n in range(3000)]}
@@ -125,7 +125,7 @@ def test_escape_codes_do_not_reach_a_terminal(cli, saved, tmp_path):
 
 @given(st.text(st.characters() | st.sampled_from("n't’ .-\u200d"), max_size=80))
 def test_the_splitter_neither_loses_nor_moves_a_character(text):
-    tokens = list(split_words([text], Conventions()))
+    tokens = list(split_words([text], ReadOptions()))
     assert "".join(token.before + token.text for token in tokens) == text
     assert all(token.text and text.startswith(token.text, token.start) for token in tokens[:-1])
 

@@ -123,7 +123,7 @@ def test_the_line_limit(saved):
     ids=FORMATS,
 )
 def test_the_sentence_limit(saved, monkeypatch, module, text):
-    monkeypatch.setattr(f"corefcli.formats.{module}.reader.MAX_SENTENCE_WORDS", 2)
+    monkeypatch.setattr(f"corefcli.formats.annotated.{module}.reader.MAX_SENTENCE_WORDS", 2)
     with pytest.raises(InputError, match="a sentence of more than"):
         read(saved(text))
 

@@ -29,14 +29,9 @@ SAVED = {
 }
 
 
-def zoe_is_she(texts):
-    for text in texts:
-        words = [word for sentence in text.sentences for word in sentence.words]
-        yield [
-            Link(Mention((Span(at, at + 1),)), 0, 1.0, w, w == "She")
-            for at, w in enumerate(words)
-            if w in ("Zoë", "She")
-        ]
+def zoe_is_she(text):
+    words = (word for sentence in text.sentences for word in sentence.words)
+    return [Link(Mention((Span(at, at + 1),)), "0", w, w == "She") for at, w in enumerate(words) if w in ("Zoë", "She")]
 
 
 def rows_of(path, separator=","):

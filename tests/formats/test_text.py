@@ -10,7 +10,7 @@ from corefcli.document import Format
 from corefcli.errors import CorefError, InputError
 from corefcli.formats.splitting.boundaries import MAX_WORDS
 from corefcli.formats.writing import write_documents
-from tests.formats.support import annotate, conll, conllu, fake_resolve, read, read_texts, validator_errors
+from tests.formats.support import annotate, conll, conllu, fake_links, read, read_texts, validator_errors
 
 # fmt: off
 SCRAPS = [
@@ -33,7 +33,7 @@ def sentences(path, **options):
 
 
 def predicted(path, **options):
-    annotate(path, path.with_name("out"), fake_resolve, overwrite=True, **options)
+    annotate(path, path.with_name("out"), fake_links, overwrite=True, **options)
     return json.loads(path.with_name("out").read_bytes())
 
 
@@ -99,7 +99,7 @@ def test_the_result_does_not_depend_on_how_the_text_is_cut(folder, text):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("corefcli.files.lines.FRAGMENT_CHARACTERS", 3)
         patch.setattr("corefcli.formats.splitting.words.BLOCK_CHARACTERS", 1)
-        patch.setattr("corefcli.pipeline.inputs.CHUNK_WORDS", 1)
+        patch.setattr("corefcli.pipeline.planning.CHUNK_WORDS", 1)
         assert predicted(folder / "in", source_format=Format.TEXT) == whole
 
 
@@ -114,7 +114,7 @@ def test_conllu_is_valid_for_any_text(tmp_path):
     (tmp_path / "in").mkdir()
     for number, text in enumerate(texts):
         (tmp_path / "in" / f"{number}.txt").write_bytes(text.encode())
-    annotate(tmp_path / "in", tmp_path / "out.conllu", fake_resolve, source_format=Format.TEXT)
+    annotate(tmp_path / "in", tmp_path / "out.conllu", fake_links, source_format=Format.TEXT)
     assert validator_errors(tmp_path / "out.conllu") == ""
 
 

@@ -5,35 +5,33 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from corefcli.config import Conventions
-from corefcli.document import Format, Link, Mention, Pronoun, Span
+from corefcli.document import Format, Link, Mention, Span
 from corefcli.formats.annotated.corefud.heads import with_heads
 from corefcli.formats.annotated.corefud.tags import find_pronouns
 from corefcli.formats.annotated.zeros import insert_empty_nodes, remove_empty_nodes
+from corefcli.language import Pronoun
 from corefcli.scoring import score_documents
-from tests.formats.support import annotate, blinded, read, read_texts, validator_errors
-from tests.pipeline.test_files import read_ahead, shrink
+from tests.formats.support import annotate, blinded, fake_links, read, read_texts, validator_errors
+from tests.pipeline.test_files import shrink
 
 SPANISH = Conventions("es_cuentos", "es", zeros=True, abbreviations=("sr",))
 
 
-def everywhere(texts):
+def everywhere(text):
     """Two zeros on every word, and a mention over each sentence."""
 
-    def links(text):
-        offset = 0
-        for sentence in text.sentences:
-            end = offset + len(sentence.words)
-            yield Link(Mention((Span(offset, end),)), 0, 1.0, "all", False)
-            for position in range(offset, end) if text.zeros else ():
-                for entity, relation in enumerate(("nsubj", "obj"), 1):
-                    yield Link(Mention((Span(position, position + 1),), zero=relation), entity, 1.0, "_", True)
-            offset = end
-
-    return map(links, texts)
+    offset = 0
+    for sentence in text.sentences:
+        end = offset + len(sentence.words)
+        yield Link(Mention((Span(offset, end),)), "0", "all", False)
+        for position in range(offset, end) if text.zeros else ():
+            for entity, relation in enumerate(("nsubj", "obj"), 1):
+                yield Link(Mention((Span(position, position + 1),), zero=relation), str(entity), "_", True)
+        offset = end
 
 
 def predict(source, target, resolve=everywhere, conventions=SPANISH):
-    annotate(source, target, resolve, conventions=lambda *_: conventions)
+    annotate(source, target, resolve, datasets=(conventions,))
     return target
 
 
@@ -72,7 +70,7 @@ def test_the_output_does_not_depend_on_the_size_of_chunks(cuentos, tmp_path_fact
         assert predict(folder / "in", folder / "out", conventions=conventions).read_text() == whole
 
 
-@pytest.mark.parametrize("resolve", [everywhere, read_ahead])
+@pytest.mark.parametrize("resolve", [everywhere, fake_links])
 def test_a_document_with_an_empty_node_anywhere_gets_no_more(cuentos, tmp_path, monkeypatch, resolve):
     shrink(monkeypatch, 1)
     before, after = read(cuentos), read(predict(cuentos, tmp_path / "out", resolve))
@@ -82,7 +80,7 @@ def test_a_document_with_an_empty_node_anywhere_gets_no_more(cuentos, tmp_path, 
 def test_tags_survive_the_wait_on_disk(cuentos, saved, monkeypatch):
     shrink(monkeypatch, 1)
     path = saved(blinded(cuentos.read_text()))
-    waited = [s.pronouns for _, text in read_texts(path, conventions=lambda *_: SPANISH) for s in text.sentences]
+    waited = [s.pronouns for _, text in read_texts(path, datasets=(SPANISH,)) for s in text.sentences]
     assert waited == [sentence.pronouns for document in read(path) for sentence in document.sentences]
     assert waited[1] == {0: Pronoun.MASCULINE}
 
@@ -103,7 +101,7 @@ def test_plain_text_gets_zeros_in_corefud_and_a_warning_elsewhere(saved, tmp_pat
 
 @pytest.mark.parametrize(("language", "expected"), [("en", ("I", "can", "not")), ("es", ("I", "cannot"))])
 def test_english_rules_split_only_english(saved, language, expected):
-    texts = read_texts(saved("I cannot"), format=Format.TEXT, conventions=lambda *_: Conventions(language=language))
+    texts = read_texts(saved("I cannot"), format=Format.TEXT, datasets=(Conventions(language=language),))
     assert [sentence.words for _, text in texts for sentence in text.sentences] == [expected]
 
 
@@ -116,7 +114,7 @@ def test_english_rules_split_only_english(saved, language, expected):
         ("PRON", "Gender=Fem|Number=Plur|Person=3", Pronoun.PLURAL),
         ("PRON", "Gender=Masc|Number=Sing|Person=3|Poss=Yes", Pronoun.MASCULINE),
         ("DET", "Number=Plur|Number[psor]=Sing|Person=1|Poss=Yes", Pronoun.SPEAKER),
-        ("DET", "Gender=Fem|Number=Plur|Person=3|Poss=Yes", Pronoun.UNKNOWN),
+        ("DET", "Gender=Fem|Number=Plur|Person=3|Poss=Yes", Pronoun.OTHER),
         ("DET", "Gender=Neut|PronType=Dem", Pronoun.NEUTER),
         ("DET", "Gender=Fem|PronType=Art", None),
         ("NOUN", "Gender=Fem", None),

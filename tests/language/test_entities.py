@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corefcli.language.entities import EntityRow, Evidence, describe_entity
+from corefcli.describing import describe_entity
+from corefcli.language import ENGLISH
 from corefcli.language.names import spell
 
 PRONOUNS = ["It", "it", "She", "Thou", "HERE", "Everybody", "Two", "I", "This", "There"]
@@ -10,7 +11,7 @@ PRONOUNS = ["It", "it", "She", "Thou", "HERE", "Everybody", "Two", "I", "This", 
 
 def name_of(mentions):
     """No mention is flagged, as with a model whose own list of pronouns lacks it."""
-    return describe_entity("0", (Evidence(words, False) for words in mentions)).name
+    return describe_entity("0", ((words, False, None) for words in mentions), ENGLISH).name
 
 
 @pytest.mark.parametrize(
@@ -36,9 +37,20 @@ def test_an_entity_with_any_other_mention_is_not_named_by_a_pronoun(pronouns, ot
 
 
 def test_a_row_has_what_all_the_mentions_show():
-    mentions = [("Ann", False, "person"), ("her", True, "animal"), ("Miss Lee", False, "person"), ("Miss Lee", False)]
-    row = describe_entity("7", (Evidence(*each) for each in mentions))
-    assert row == EntityRow("7", "Miss Lee", ("Miss Lee", "Ann"), "person", "she/her", 4)
+    mentions = [
+        ("Ann", False, "person"),
+        ("her", True, "animal"),
+        ("Miss Lee", False, "person"),
+        ("Miss Lee", False, None),
+    ]
+    row = describe_entity("7", mentions, ENGLISH)
+    assert (row.name, row.aliases, row.type, row.pronouns, row.size) == (
+        "Miss Lee",
+        ("Miss Lee", "Ann"),
+        "person",
+        "she/her",
+        4,
+    )
 
 
 @pytest.mark.parametrize(

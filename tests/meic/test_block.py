@@ -18,7 +18,7 @@ def text(stories):
 
 
 def resolution_of(network, text, **options):
-    return next(MeicResolver(TorchEngine(network), LinkOptions(**options)).resolve([text]))
+    return MeicResolver(TorchEngine(network), LinkOptions(**options)).resolve(text)
 
 
 @pytest.mark.parametrize("limits", [(3, 2), (50, 30)])
@@ -31,20 +31,20 @@ def test_a_block_has_the_features_that_training_computes(encoder, text, monkeypa
     def comparing(builder, block):
         assert isinstance(block, PairBlock)
         pairs = build(builder, block)
-        compared.append(np.array_equal(pairs.features, build(builder, resolution.linker._slots.traits).features))
+        compared.append(np.array_equal(pairs.features, build(builder, resolution.clustering._slots.traits).features))
         return pairs
 
     monkeypatch.setattr(PairBuilder, "build", comparing)
     list(resolution)
     assert len(compared) > 100 and all(compared)
-    assert resolution.linker.cache.recalls or limits[0] > 3
+    assert resolution.clustering.cache.recalls or limits[0] > 3
 
 
 def test_prediction_shortlists_the_candidates_that_the_trained_scorer_prefers(encoder, text, monkeypatch):
     network = make_talkative(make_network(encoder, shortlist=2))
     torch.nn.init.normal_(network.shortlist.features, std=0.01)
     network.clusterer.classifier[-1].bias.data.fill_(-0.05)
-    linker = (resolution := resolution_of(network, text)).linker
+    linker = (resolution := resolution_of(network, text)).clustering
     shortlist, gaps = PairBlock.shortlist, []
 
     def comparing(block, slot, candidates, *more):

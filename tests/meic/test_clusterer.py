@@ -3,11 +3,11 @@ import random
 import pytest
 import torch
 
+from benchmarks.padded import padded_logits
 from corefcli.config import EncoderConfig, Loss, ModelConfig
 from corefcli.meic.learning.links import backpropagate_links, link_loss
 from corefcli.meic.learning.objective import gold_history
 from corefcli.meic.network.clusterer import Clusterer
-from corefcli.meic.network.padded import padded_logits
 from corefcli.meic.text.dialogue import Role
 from corefcli.meic.text.passages import Word
 from corefcli.meic.text.spans import Site
@@ -16,7 +16,7 @@ from corefcli.meic.text.spans import Site
 def set_up(seed, pair_width):
     rng = random.Random(seed)
     torch.manual_seed(seed)
-    config = ModelConfig(EncoderConfig("unused"), 6, 4, attention_heads=4, pair_width=pair_width)
+    config = ModelConfig(EncoderConfig("unused"), attention_heads=4, pair_width=pair_width)
     clusterer = Clusterer(config, 16).double().eval()
     for weight in clusterer.parameters():
         torch.nn.init.normal_(weight, std=0.2)

@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corefcli.config import ENGLISH_PRONOUNS
+from corefcli.config import PAPER_PRONOUNS
 from corefcli.meic.memory.condense import CONDENSERS, condense, condense_at_random, group, sample_groups
 from corefcli.meic.memory.entity import Member
 
 
 def members(*texts):
-    return [Member(slot, text, text in ENGLISH_PRONOUNS) for slot, text in enumerate(texts)]
+    return [Member(slot, text, text in PAPER_PRONOUNS) for slot, text in enumerate(texts)]
 
 
 def test_pronouns_group_only_with_equal_pronouns():

@@ -5,23 +5,12 @@ import pytest
 
 from corefcli.config import LinkOptions, Recipe, System
 from corefcli.document import Mention, Span
+from corefcli.language import ENGLISH
 from corefcli.language.names import is_proper_name
-from corefcli.meic.linker import Linker
-from corefcli.meic.memory.entity import CachedEntity, Member
-from corefcli.meic.memory.naming import KEPT_NAMES, count_name, name_evidence
+from corefcli.meic.clustering import Clustering
+from corefcli.meic.memory.identity import KEPT_NAMES, Identity, count_name, signs_of
 from corefcli.meic.text.passages import Word
-from corefcli.training.recipes import recipe_for
-
-
-def name(text):
-    return Member(0, text, False, proper=True)
-
-
-def called(*names):
-    entity = CachedEntity(0)
-    for text in names:
-        count_name(entity, name(text))
-    return entity
+from corefcli.training.options import recipe_for
 
 
 def entities(texts, logit, **options):
@@ -34,8 +23,8 @@ def entities(texts, logit, **options):
     )
     words = [Word(text, step, 1, False, 0, 0) for step, text in enumerate(texts.split())]
     mentions = [Mention((Span(step, step + 1),)) for step in range(len(words))]
-    links = Linker(engine, LinkOptions(**options)).link(mentions, 0, len(words), words, np.zeros((len(words), 1)))
-    return [link.entity for link in links]
+    links = Clustering(engine, LinkOptions(**options)).link(mentions, 0, len(words), words, np.zeros((len(words), 1)))
+    return [int(link.entity) for link in links]
 
 
 @pytest.mark.parametrize("text", ["Marta", "Mr. Hale", "Anne de Witt", "Élise"])
@@ -48,21 +37,27 @@ def test_no_proper_name(text):
     assert not is_proper_name(text.split())
 
 
+def evidence(known, text):
+    identity = Identity(ENGLISH)
+    for each in known:
+        identity.add(signs_of(each, False, False, ENGLISH))
+    return identity.evidence(signs_of(text, False, False, ENGLISH))
+
+
 def test_evidence_grows_with_each_use_of_a_name():
-    once, often = called("mr. hale"), called(*["mr. hale"] * 30)
-    assert name_evidence(called(), name("hale")) == 0
-    assert 0 < name_evidence(once, name("hale")) < name_evidence(often, name("hale"))
-    assert 0 > name_evidence(once, name("mrs. hale")) > name_evidence(often, name("mrs. hale"))
+    assert evidence([], "Hale") == 0 < evidence(["Mr. Hale"], "Hale") < evidence(["Mr. Hale"] * 30, "Hale")
+    assert 0 > evidence(["Mr. Hale"], "Mrs. Hale") > evidence(["Mr. Hale"] * 30, "Mrs. Hale")
 
 
-def test_a_surname_says_nothing_of_a_longer_name():
-    assert name_evidence(called(*["hale"] * 30), name("mrs. hale")) == 0
+def test_a_surname_says_nothing_of_a_womans_name():
+    assert evidence(["Hale"] * 30, "Mrs. Hale") == 0
 
 
 def test_the_commonest_names_are_kept():
-    entity = called("marta", "marta", *(f"guest {number}" for number in range(100)))
-    assert len(entity.proper_names) == KEPT_NAMES
-    assert entity.proper_names["marta"] == 2
+    counts = {}
+    for name in ("marta", "marta", *range(100)):
+        count_name(counts, name)
+    assert (len(counts), counts["marta"]) == (KEPT_NAMES, 2)
 
 
 def test_counts_keep_two_characters_apart():

@@ -27,12 +27,8 @@ def test_the_loss_on_a_models_own_links_is_what_prediction_gave_them(encoder, cl
             weight.normal_(std=0.3)
         last = network.clusterer.classifier[-1]
         for last.bias[0] in np.arange(-8.0, 8):
-            links = [
-                link
-                for found in MeicResolver(TorchEngine(network)).resolve([Text(document.sentences, mentions)])
-                for link in found
-            ]
-            if links[-1].entity < 30 and max(link.entity for link in links) < 45:
+            links = list(MeicResolver(TorchEngine(network)).resolve(Text(document.sentences, mentions)))
+            if int(links[-1].entity) < 30 and len({link.entity for link in links}) <= 45:
                 break
     entities = {link.entity: Entity(tuple(o.mention for o in links if o.entity == link.entity)) for link in links}
     assert len(entities) > 4
@@ -43,4 +39,4 @@ def test_the_loss_on_a_models_own_links_is_what_prediction_gave_them(encoder, cl
     states = torch.cat([network.encode(passage) for passage in example.passages])
     learnt = learn_links(network, example, states, example.entities, TrainingConfig(train_eviction="saes-inference"), 1)
     assert len(example.passages) > 1
-    assert learnt.loss == pytest.approx(-sum(np.log(link.probability) for link in links), rel=1e-4)
+    assert learnt.loss == pytest.approx(-sum(np.log(link.mention.probability) for link in links), rel=1e-4)

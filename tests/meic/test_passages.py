@@ -4,9 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from corefcli.document import Sentence
+from corefcli.language import ENGLISH
+from corefcli.language.quotations import QuoteTracker
 from corefcli.meic.text.passages import cut_passages
 from corefcli.meic.text.pieces import PieceSplitter
-from corefcli.meic.text.quotes import QuoteTracker
 from tests.tiny import document_of, make_tokenizer
 
 SPLITTER = PieceSplitter(make_tokenizer())
@@ -59,7 +60,7 @@ def test_a_new_speaker_is_named_to_the_encoder():
     ],
 )
 def test_quotations_and_turns(sentences, quoted):
-    tracker = QuoteTracker()
+    tracker = QuoteTracker(ENGLISH)
     pairs = []
     for text in sentences:
         words = text.removeprefix("¶").split()

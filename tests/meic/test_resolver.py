@@ -6,16 +6,14 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from corefcli.config import LinkOptions, Loss
+from corefcli.config import Conventions, LinkOptions, Loss
 from corefcli.document import Mention, Sentence, Span, Text
 from corefcli.formats.reading import read_documents
 from corefcli.meic.resolver import MeicResolver
 from corefcli.meic.text.passages import Word, cut_passages
 from corefcli.meic.text.spans import choose_spans
 from corefcli.meic.torch_engine import TorchEngine
-from corefcli.pipeline.conventions import conventions_for
-from corefcli.pipeline.stages import resolve_document
-from corefcli.pipeline.tasks import Request
+from corefcli.pipeline.stages import Plan, resolve_document
 from tests.tiny import clusters, document_of, make_network, make_talkative
 
 
@@ -31,11 +29,7 @@ def random_document(seed, sentences=8, longest=90):
 
 
 def links(engine, sentences, mentions=None, **options):
-    return [
-        link
-        for found in MeicResolver(engine, LinkOptions(**options)).resolve([Text(sentences, mentions)])
-        for link in found
-    ]
+    return list(MeicResolver(engine, LinkOptions(**options)).resolve(Text(sentences, mentions)))
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -48,19 +42,16 @@ def test_random_weights_give_valid_output(engine, seed):
     assert spans == sorted(spans, key=lambda span: (span.start, -span.end))
     assert not any(a.crosses(b) for a, b in combinations(spans, 2))
     assert all(sentence_of[span.start] == sentence_of[span.end - 1] for span in spans)
-    assert all(0 <= link.probability <= 1 for link in found)
-    entities = list(dict.fromkeys(link.entity for link in found))
-    assert entities == list(range(len(entities)))
+    assert all(0 <= link.mention.probability <= 1 for link in found)
 
 
 class EveryName(TorchEngine):
     """Finds each run of "A b C", so that what is lost or doubled can be told exactly."""
 
-    def encode(self, passages, across):
-        for item in super().encode(passages):
-            if item:
-                item.states[:, 0] = [ord(word.text[0]) for word in item.passage.words]
-            yield item
+    def submit(self, passage):
+        states = super().submit(passage)()
+        states[:, 0] = [ord(word.text[0]) for word in passage.words]
+        return lambda: states
 
     def extract(self, states, dataset):
         ends = np.full((len(states), self.config.max_span_words), -1.0)
@@ -78,8 +69,8 @@ def test_no_mention_is_lost_or_doubled_at_a_seam(engine, length, lead):
 
 def test_a_word_longer_than_many_windows_is_encoded_to_its_end(engine):
     def states(word):
-        (encoded,) = engine.encode(cut_passages([Sentence((word,))], engine.splitter, 64))
-        return encoded.states
+        (passage,) = cut_passages([Sentence((word,))], engine.splitter, 64)
+        return engine.submit(passage)()
 
     assert not np.array_equal(states("x." * 2499 + "xy"), states("x." * 2499 + "xx"))
 
@@ -87,27 +78,27 @@ def test_a_word_longer_than_many_windows_is_encoded_to_its_end(engine):
 def test_a_result_does_not_depend_on_neighbours(engine):
     texts = [Text(random_document(seed, sentences).sentences) for seed, sentences in [(0, 12), (1, 0), (2, 4)]]
     resolver = MeicResolver(engine, LinkOptions(5, 3))
-    together = [list(found) for found in resolver.resolve(texts)]
-    assert together == [list(found) for text in texts for found in resolver.resolve([text])]
+    together = [list(found) for found in list(map(resolver.resolve, texts))]
+    assert together == [list(resolver.resolve(text)) for text in texts]
     assert together[1] == [] != together[2]
 
 
 def test_windows_batched_across_documents_give_the_same_states(engine):
     def encoded(batch_size):
         batching = TorchEngine(engine.network)
-        batching.batch_size = batch_size
+        batching.ahead = batch_size
         documents = [cut_passages(random_document(seed, 3).sentences, engine.splitter, 64) for seed in range(3)]
-        return list(batching.encode((item for passages in documents for item in [*passages, None]), across=True))
+        return [wait() for wait in [batching.submit(passage) for passages in documents for passage in passages]]
 
     for single, batched in zip(encoded(1), encoded(5), strict=True):
-        assert single is batched is None or np.allclose(single.states, batched.states, atol=1e-5)
+        assert np.allclose(single, batched, atol=1e-5)
 
 
 def test_given_mentions_are_all_kept_and_never_cross_within_an_entity(engine):
     spans = [Span(0, 3), Span(1, 4), Span(1, 4), Span(2, 120), Span(150, 151)]
     given = [*(Mention((span,)) for span in spans), Mention((Span(130, 131), Span(133, 135)), head=133)]
     found = links(engine, document_of(*["a b c d"] * 40).sentences, given, threshold=0)
-    assert sorted(map(repr, {link.mention for link in found})) == sorted(map(repr, set(given)))
+    assert {link.mention for link in found} == set(given)
     assert len({link.entity for link in found[:3]}) == 3 == len({link.entity for link in found})
 
 
@@ -116,20 +107,18 @@ def test_the_threshold_trades_links_for_entities(encoder, loss):
     engine = TorchEngine(make_talkative(make_network(encoder, loss=loss, dialogue=False)))
     never, some, always = (links(engine, random_document(0).sentences, threshold=value) for value in (1, 0.3, 0))
     assert len({link.entity for link in never}) == len(never)
-    assert {link.entity for link in always} == {0}
+    assert {link.entity for link in always} == {"0"}
     seen = set()
     for link in some:
-        assert link.entity not in seen or link.probability > 0.3
+        assert link.entity not in seen or link.mention.probability > 0.3
         seen.add(link.entity)
 
 
 def test_singletons_follow_the_model(encoder, stories):
     def resolved(singletons):
-        resolver = MeicResolver(
-            TorchEngine(make_talkative(make_network(encoder, singletons=singletons))), LinkOptions(threshold=1)
-        )
+        resolver = MeicResolver(TorchEngine(make_talkative(make_network(encoder))), LinkOptions(threshold=1))
         return resolve_document(
-            next(read_documents(stories)), resolver.resolve, Request(conventions_for(resolver.config))
+            next(read_documents(stories)), Plan(resolver.resolve, Conventions(singletons=singletons))
         )
 
     assert clusters(resolved(True)) and not clusters(resolved(False))
@@ -150,20 +139,15 @@ def test_the_mention_threshold_is_on_the_product_of_start_and_end(threshold, exp
 
 
 def test_the_tables_stay_bounded_along_a_document(engine):
-    (resolution,) = [
-        (found, sum(1 for _ in found))
-        for found in MeicResolver(engine, LinkOptions(5, 4, recall=False)).resolve(
-            [Text(random_document(0, 40).sentences)]
-        )
-    ]
-    assert resolution[1] > 500
-    assert len(resolution[0].linker._slots.traits) == 256
+    resolution = MeicResolver(engine, LinkOptions(5, 4, recall=False)).resolve(Text(random_document(0, 40).sentences))
+    assert sum(1 for _ in resolution) > 500
+    assert len(resolution.clustering._slots.traits) == 256
 
 
 def test_memory_after_2000_documents_is_that_after_100(engine):
     texts = (Text(document_of("Tom left").sentences) for _ in range(2000))
     blocks = []
-    for number, found in enumerate(MeicResolver(engine).resolve(texts), 1):
+    for number, found in enumerate(map(MeicResolver(engine).resolve, texts), 1):
         list(found)
         if number in (100, 2000):
             gc.collect()

@@ -56,8 +56,8 @@ def test_the_heads_that_link_on_the_cpu_are_the_networks_own(encoder):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 def test_a_checkpoint_does_not_stay_mapped(tmp_path):
-    write_tensors(tmp_path / "weights", {"a": torch.ones(5000)}, 1, {})
-    tensors, _ = read_tensors(tmp_path / "weights", 1)
+    write_tensors(tmp_path / "weights", {"a": torch.ones(5000)}, {})
+    tensors, _ = read_tensors(tmp_path / "weights")
     with open("/proc/self/maps") as maps:  # noqa: PTH123
         assert str(tmp_path) not in maps.read() and tensors["a"].sum() == 5000
 

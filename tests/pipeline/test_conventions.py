@@ -5,7 +5,7 @@ import pytest
 import corefcli
 from corefcli.config import Conventions, EncoderConfig, ModelConfig
 from corefcli.document import Link, Mention, Span
-from corefcli.pipeline.conventions import conventions_for
+from corefcli.pipeline.conventions import choose_conventions
 from corefcli.pipeline.cues import find_cues
 from tests.formats.support import annotate, read, transform
 from tests.tiny import document_of
@@ -13,7 +13,7 @@ from tests.tiny import document_of
 TALE, REPORT = document_of("she said that he had gone " * 20), document_of("the data show a rise in prices " * 20)
 CUES = find_cues([[TALE], [REPORT]])
 DATASETS = (Conventions("old"), Conventions("tales", cues=CUES[0]), Conventions("news", singletons=False, cues=CUES[1]))
-CONFIG = ModelConfig(EncoderConfig("unused"), datasets=DATASETS, dataset_vectors=True)
+CONFIG = ModelConfig(EncoderConfig("unused"), datasets=DATASETS)
 
 
 @pytest.mark.parametrize(
@@ -29,23 +29,19 @@ CONFIG = ModelConfig(EncoderConfig("unused"), datasets=DATASETS, dataset_vectors
     ],
 )
 def test_the_option_comes_before_the_file_name_and_that_before_the_text(dataset, file, text, chosen):
-    assert conventions_for(CONFIG, dataset)(file, text.sentences).name == chosen
+    assert choose_conventions(CONFIG, dataset, file, text.sentences).name == chosen
 
 
-def typed(texts):
-    kinds = [(0, "place"), (0, "person"), (0, "person"), (1, "event")]
-    for text in texts:
-        yield [
-            Link(Mention((Span(at, at + 1),)), entity, 1.0, text.dataset, False, kind)
-            for at, (entity, kind) in enumerate(kinds)
-        ]
+def typed(text):
+    for at, (entity, kind) in enumerate([("0", "place"), ("0", "person"), ("0", "person"), ("1", "event")]):
+        yield Link(Mention((Span(at, at + 1),)), entity, text.dataset, False, kind)
 
 
 @pytest.mark.parametrize(("singletons", "types"), [(None, ["person"]), (True, ["person", "event"])])
 def test_types_and_conventions_reach_every_output(saved, tmp_path, caplog, singletons, types):
     source = saved("Prices rose in May.")
     for name in ("out.jsonl", "out.conllu", "out.conll"):
-        annotate(source, tmp_path / name, typed, conventions_for(CONFIG, singletons=singletons), strict=True)
+        annotate(source, tmp_path / name, typed, datasets=DATASETS, singletons=singletons, strict=True)
     record = json.loads((tmp_path / "out.jsonl").read_text())
     assert (record["types"], record["conventions"], record["names"][0]) == (types, "news", "news")
     assert [entity.type for entity in read(tmp_path / "out.conllu")[0].entities] == types
@@ -58,5 +54,5 @@ def test_types_and_conventions_reach_every_output(saved, tmp_path, caplog, singl
 def test_a_records_own_types_are_not_taken_for_those_of_entities(saved, tmp_path):
     source = saved('{"sentences": [["a"]], "clusters": [[[0, 0]]], "types": ["memo"]}')
     assert read(source)[0].entities[0].type is None
-    annotate(source, tmp_path / "out", lambda texts: ([] for _ in texts))
+    annotate(source, tmp_path / "out", lambda text: [])
     assert json.loads((tmp_path / "out").read_text())["types"] == ["memo"]

@@ -9,7 +9,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from corefcli.config import Conventions
 from corefcli.document import Entity, Format, Link, Mention, Span, Text
 from corefcli.errors import CorefError, InputError
 from corefcli.formats.writing import write_documents
@@ -20,7 +19,6 @@ from tests.formats.support import (
     conll,
     conllu,
     fake_links,
-    fake_resolve,
     read,
     read_texts,
     spans,
@@ -30,24 +28,20 @@ from tests.formats.support import (
 ONE_DOCUMENT = {"conll2012": conll("-"), "corefud": conllu("_"), "jsonlines": '{"sentences": [["w"]]}\n'}
 
 
-def never(texts):
+def never(text):
     pytest.fail("the model was loaded")
 
 
-def read_ahead(texts):
-    return iter([list(fake_links(text)) for text in texts])
+def find_nothing(text):
+    return (None for _ in text.sentences if False)
 
 
-def find_nothing(texts):
-    return ((None for _ in text.sentences if False) for text in texts)
-
-
-def join_all(texts):
-    return ([Link(mention, 0, 0.5, "w", False) for mention in text.mentions] for text in texts)
+def join_all(text):
+    return [Link(mention, "0", "w", False) for mention in text.mentions]
 
 
 def shrink(patch, words):
-    patch.setattr("corefcli.pipeline.inputs.CHUNK_WORDS", words)
+    patch.setattr("corefcli.pipeline.planning.CHUNK_WORDS", words)
     patch.setattr("corefcli.pipeline.spooling.CHUNKS_IN_MEMORY", 1)
     patch.setattr("corefcli.files.spool.MEMORY_CHARACTERS", 20 * words)
     patch.setattr("corefcli.formats.annotated.jsonlines.record.READ_CHARACTERS", words)
@@ -69,22 +63,16 @@ def comparable(path, format):
 @pytest.mark.parametrize("name", SAMPLES)
 @pytest.mark.parametrize("format", FORMATS)
 @settings(max_examples=6)
-@given(words=st.integers(1, 9), singletons=st.booleans(), resolve=st.sampled_from([fake_resolve, read_ahead]))
+@given(words=st.integers(1, 9), singletons=st.booleans(), ahead=st.sampled_from([0, 3]))
 def test_streamed_output_equals_that_of_whole_documents(
-    samples, tmp_path_factory, name, format, words, singletons, resolve
+    samples, tmp_path_factory, name, format, words, singletons, ahead
 ):
     whole, streamed = (tmp_path_factory.getbasetemp() / name for name in ("whole", "streamed"))
     documents = [annotated_whole(document, 1 if singletons else 2) for document in read(samples / name)]
     write_documents(documents, whole, format=format)
     with pytest.MonkeyPatch.context() as patch:
         shrink(patch, words)
-        annotate(
-            samples / name,
-            streamed,
-            resolve,
-            target_format=format,
-            conventions=lambda *_: Conventions(singletons=singletons),
-        )
+        annotate(samples / name, streamed, fake_links, target_format=format, singletons=singletons, ahead=ahead)
     assert comparable(streamed, format) == comparable(whole, format)
 
 
@@ -92,9 +80,9 @@ def test_streamed_output_equals_that_of_whole_documents(
     ("source", "target", "resolve"),
     [
         (Format.TEXT, Format.JSONLINES, find_nothing),
-        (Format.CONLL2012, Format.COREFUD, fake_resolve),
-        (Format.COREFUD, Format.CONLL2012, fake_resolve),
-        (Format.JSONLINES, Format.JSONLINES, fake_resolve),
+        (Format.CONLL2012, Format.COREFUD, fake_links),
+        (Format.COREFUD, Format.CONLL2012, fake_links),
+        (Format.JSONLINES, Format.JSONLINES, fake_links),
     ],
 )
 def test_memory_does_not_grow_with_the_document(saved, tmp_path, monkeypatch, source, target, resolve):
@@ -150,17 +138,22 @@ class Pipe(io.BytesIO):
 def test_a_document_is_written_without_waiting_for_the_next(monkeypatch, capfd, format, lines_of_the_next):
     pipe = Pipe(ONE_DOCUMENT[format] * 2, capfd)
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(pipe))
-    annotate(Path("-"), None, fake_resolve, target_format=Format.JSONLINES)
+    annotate(Path("-"), None, fake_links, target_format=Format.JSONLINES)
     assert json.loads(pipe.written[ONE_DOCUMENT[format].count("\n") + lines_of_the_next])["clusters"] == [[[0, 0]]]
 
 
-@pytest.mark.parametrize("resolver", [fake_resolve, read_ahead])
-def test_one_call_serves_a_whole_folder(saved, tmp_path, resolver):
+@pytest.mark.parametrize(("ahead", "written"), [(0, [0, 0, 2]), (9, [0, 0, 0])])
+def test_work_begins_early_across_the_files_of_a_folder(saved, tmp_path, ahead, written):
     calls = []
+
+    def resolve(text):
+        calls.append(len(list(tmp_path.glob("out/[ab]*"))))
+        return fake_links(text)
+
     for name, text in {"a": conll("(7)") * 2, "b.conll": "", "c/d": conllu("_", "_")}.items():
         saved(text, f"in/{name}")
-    annotate(tmp_path / "in", tmp_path / "out", lambda texts: calls.append(texts) or resolver(texts))
-    assert len(calls) == 1
+    annotate(tmp_path / "in", tmp_path / "out", resolve, ahead=ahead)
+    assert calls == written
     assert [list(map(spans, read(tmp_path / "out" / name))) for name in ("a", "b.conll", "c/d")] == [
         [[[(0, 1)]]] * 2,
         [],
@@ -199,7 +192,7 @@ def test_a_late_fault_in_the_old_annotation_replaces_nothing(saved, monkeypatch,
     shrink(monkeypatch, 1)
     target = saved("old", "out")
     with pytest.raises(InputError, match=message):
-        annotate(saved(text), target, fake_resolve, overwrite=True)
+        annotate(saved(text), target, fake_links, overwrite=True)
     assert target.read_text() == "old"
 
 
@@ -207,7 +200,7 @@ def test_no_space_for_temporary_files(saved, tmp_path, monkeypatch):
     shrink(monkeypatch, 1)
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "absent"))
     with pytest.raises(CorefError, match=r"temporary file.*TMPDIR"):
-        annotate(saved("Ann saw her old dog."), tmp_path / "out", fake_resolve)
+        annotate(saved("Ann saw her old dog."), tmp_path / "out", fake_links)
 
 
 @pytest.mark.parametrize("name", SAMPLES)
@@ -233,7 +226,7 @@ def test_the_ranking_of_the_old_entities_goes_with_them(saved, tmp_path):
 
 def test_stale_keys_are_replaced_and_other_values_keep_their_text(saved, tmp_path):
     old = '{"x":[1.50, 2],"sentences":[["\\u00e9"]],"char_clusters":[[[0,1]]],"names":["old"],"probabilities":[[0]]}\n'
-    annotate(saved(old), tmp_path / "out", fake_resolve)
+    annotate(saved(old), tmp_path / "out", fake_links)
     kept = '{"x":[1.50, 2],"sentences":[["\\u00e9"]],"clusters":'
     assert (tmp_path / "out").read_text() == kept + '[[[0,0]]],"names":["\\u00e9"],"probabilities":[[1.0]]}\n'
     write_documents([read(tmp_path / "out")[0].with_entities([])], tmp_path / "out")
@@ -241,9 +234,8 @@ def test_stale_keys_are_replaced_and_other_values_keep_their_text(saved, tmp_pat
 
 
 def test_probabilities_stay_with_their_mentions_when_a_zero_is_dropped(samples, tmp_path):
-    def resolve(texts):
-        for _ in texts:
-            yield [Link(Mention((Span(at, at + 1),)), 0, at / 30, f"W{at}", False) for at in (1, 8, 10)]
+    def resolve(text):
+        return [Link(Mention((Span(at, at + 1),), probability=at / 30), "0", f"W{at}", False) for at in (1, 8, 10)]
 
     write_documents(read(samples / "zeros.conllu")[:1], tmp_path / "in")
     annotate(tmp_path / "in", tmp_path / "out.jsonl", resolve)
@@ -256,8 +248,8 @@ def test_gold_mentions_keep_their_parts_and_heads(samples, tmp_path):
     def mentions(path):
         return [{mention for item in document.entities for mention in item.mentions} for document in read(path)]
 
-    def keep_apart(texts):
-        return ([Link(m, index, 0.5, "w", False) for index, m in enumerate(text.mentions)] for text in texts)
+    def keep_apart(text):
+        return [Link(mention, str(index), "w", False) for index, mention in enumerate(text.mentions)]
 
     annotate(samples / "zeros.conllu", tmp_path / "out", keep_apart, gold_mentions=True)
     assert mentions(tmp_path / "out") == mentions(samples / "zeros.conllu")

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from corefcli.document import Format, Span
 from corefcli.render import page
 from corefcli.render.nesting import nest, nest_in_rows
-from tests.formats.support import SAMPLES, annotate, fake_resolve
+from tests.formats.support import SAMPLES, annotate, fake_links
 
 HOSTILE = '<script>alert(1)</script> & <img src=x onerror="alert(2)"> [bold red]her[/] </style></title> &amp;'
 
@@ -63,8 +63,8 @@ def test_a_page_has_the_text_whatever_its_chunks_and_blocks(tmp_path, monkeypatc
     (source := tmp_path / "<b>.txt").write_text(text := f" Ann saw her dog.  {HOSTILE}.{line_end}" * 30)
     pages = []
     for words in (1000, 7):
-        monkeypatch.setattr("corefcli.pipeline.inputs.CHUNK_WORDS", words)
-        annotate(source, tmp_path / "out.html", fake_resolve, source_format=Format.TEXT)
+        monkeypatch.setattr("corefcli.pipeline.planning.CHUNK_WORDS", words)
+        annotate(source, tmp_path / "out.html", fake_links, source_format=Format.TEXT)
         pages.append(Page((tmp_path / "out.html").read_text()))
     for each in pages:
         assert each.text == text
@@ -104,7 +104,7 @@ def test_a_terminal_shows_the_text_and_obeys_none_of_it(tmp_path, capfd, monkeyp
     monkeypatch.setenv("TERM", "xterm-256color")
     monkeypatch.delenv("NO_COLOR", raising=False)
     (path := tmp_path / "note.txt").write_text("Ann saw Ann\x1b[2J\r\n[b]:smile:")
-    annotate(path, None, fake_resolve, coloured=True)
+    annotate(path, None, fake_links, coloured=True)
     shown = capfd.readouterr().out
     assert "\x1b[32mAnn\x1b[0m" in shown
     plain = re.sub(r"\x1b\[[\d;]*m", "", shown)

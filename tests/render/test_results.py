@@ -46,7 +46,7 @@ def result(tmp_path):
     ],
 )
 def test_pronouns_are_replaced_where_that_is_right(result, marked, text):
-    document = result(marked, mend_cast=False)
+    document = result(marked, cast_from=10**9)
     assert document.resolved == (text or document.text)
 
 

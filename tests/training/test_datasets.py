@@ -6,14 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corefcli.config import ENGLISH_PRONOUNS, Conventions, Recipe, System
+from corefcli.config import PAPER_PRONOUNS, Conventions, Recipe, System
 from corefcli.document import Entity, Mention, Span
 from corefcli.errors import CorefError
 from corefcli.training.data.corpus import Corpus
 from corefcli.training.data.datasets import load_datasets
 from corefcli.training.data.sampling import epoch_counts, epoch_order
-from corefcli.training.options import configure, fit_to_data
-from corefcli.training.recipes import recipe_for
+from corefcli.training.options import configure, fit_to_data, recipe_for
 from tests.tiny import document_of
 from tests.training.test_corpus import names, write
 
@@ -75,7 +74,7 @@ def test_a_recipes_counts_of_layers_hold_only_for_an_encoder_of_its_size(cuentos
 
 
 def test_two_languages_share_their_pronouns(cuentos, stories):
-    assert {*ENGLISH_PRONOUNS, "la"} <= set(fitted(cuentos, stories).pronouns)
+    assert {*PAPER_PRONOUNS, "la"} <= set(fitted(cuentos, stories).pronouns)
 
 
 def test_without_tags_pronouns_are_told_by_their_use():

@@ -8,7 +8,7 @@ import torch
 from safetensors.torch import load_file
 
 from corefcli.checkpoint.folder import read_config
-from corefcli.document import Document, Entity, Mention, Sentence, Span, Speech
+from corefcli.document import Document, Entity, Mention, Quotation, Sentence, Span
 from corefcli.errors import InputError
 from corefcli.meic.text.spans import Site
 from corefcli.training.data.datasets import load_datasets
@@ -45,7 +45,7 @@ def test_a_clone_of_litbank_gives_types_speakers_and_paragraphs(tmp_path):
         (tmp_path / name).write_text(text, "utf-8")
     (document,) = load_datasets([f"tales={tmp_path}"], [], 0)["tales"].train
     assert [each.type for each in document.entities] == ["person", "place"]
-    assert document.quotations == (Speech(Span(3, 6), "0"),)
+    assert document.quotations == (Quotation(Span(3, 6), "0"),)
     assert [sentence.opens_paragraph for sentence in document.sentences] == [False, True, False]
 
 
@@ -58,7 +58,7 @@ def test_a_quotation_is_learnt_as_its_speaker(encoder):
         return build_examples([document], network.encoder.splitter, network.config, 99)[0].quotations
 
     assert speakers(document) == {first: 0}
-    assert speakers(replace(document, quotations=(Speech(Span(8, 12), "#0"),))) == {first: first, second: 0}
+    assert speakers(replace(document, quotations=(Quotation(Span(8, 12), "#0"),))) == {first: first, second: 0}
 
 
 def test_turn_labels_join_their_speakers_entities():

@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from corefcli.document import EmptyNode, Pronoun, Sentence
+from corefcli.document import EmptyNode, Sentence
 from corefcli.errors import InputError
+from corefcli.language import Pronoun
 
 MAX_SENTENCE_WORDS = 1_000_000  # some dialects mark no sentences, so a whole novel must fit
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 
 from corefcli.errors import InputError
 from corefcli.files.lines import BOM
@@ -22,7 +23,7 @@ _CELL_END = re.compile(r"\t|[,;](?=[\w,;.])")  # prose has a space after its com
 _LONGEST_ROW = 2000
 
 
-def check_prose(opening: list[str], file: str) -> None:
+def check_prose(opening: Sequence[str], file: str) -> None:
     """Judge by the first lines of a file whose name and content show no other format."""
     text = "".join(opening).removeprefix(BOM).lstrip()
     for pattern, message in _OPENINGS.items():

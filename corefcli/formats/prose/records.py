@@ -30,7 +30,9 @@ def read_records(fragments: Iterable[str], file: str, options: ReadOptions) -> I
         name = fields.values.get(_key_like("id", fields.values) or "", "")
         source = Source(Format.RECORDS, file, number)
         shell = Document(str(name) if isinstance(name, str | int) else "", (), source=source, fields=fields)
-        yield from read_blocks(blocks_of_book(io.StringIO(fields.values[fields.text_key], newline="")), shell, options)
+        yield from read_blocks(
+            blocks_of_book(io.StringIO(fields.values[fields.text_key], newline=""), options.language), shell, options
+        )
 
 
 def looks_like_a_table(opening: Sequence[str]) -> bool:

@@ -15,7 +15,7 @@ from corefcli.formats.splitting.words import Token
 
 
 def read_text(fragments: Iterable[str], file: str, options: ReadOptions) -> Iterator[Chunk]:
-    blocks = blocks_of_book(whole_lines(without_bom(fragments)))
+    blocks = blocks_of_book(whole_lines(without_bom(fragments)), options.language)
     return read_blocks(blocks, Document("", (), source=Source(Format.TEXT, file, 1)), options)
 
 
@@ -30,9 +30,9 @@ def read_blocks(blocks: Iterable[Block], shell: Document, options: ReadOptions) 
         spaces = [word.before if word.text or word.before else None for word in [*words, following]]
         before = (words[0] if words else following).before if first else ""
         layout = Layout(tuple(word.start for word in words), tuple(spaces[1:]), before)
-        return Chunk(replace(shell, sentences=tuple(sentences), layout=layout), first, last)
+        return Chunk(replace(shell, sentences=tuple(sentences), layout=layout, language=options.language), first, last)
 
-    tokens, paragraphs = mark_turns(split_blocks(blocks, options.conventions)), Paragraphs()
+    tokens, paragraphs = mark_turns(split_blocks(blocks, options), options.language), Paragraphs()
     for sentence, following in split_sentences(tokens):
         speakers = tuple(word.speaker for word in sentence) if sentence[0].speaker else None
         opens, chapter = paragraphs.opened_by(sentence), sentence[0].chapter

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from corefcli.config import Conventions
+from corefcli.formats.format import ReadOptions
 from corefcli.formats.splitting.words import BLOCK_CHARACTERS, Token, split_words
 
 
@@ -16,7 +16,7 @@ class Block(NamedTuple):
     chapter: str | None = None  # the title of the chapter that begins here
 
 
-def split_blocks(blocks: Iterable[Block], conventions: Conventions) -> Iterator[Token]:
+def split_blocks(blocks: Iterable[Block], options: ReadOptions) -> Iterator[Token]:
     """The words, which with what is before each still spell all of the text."""
     hidden: deque[tuple[int, str]] = deque()  # each with its offset
     openers: deque[tuple[int, Block]] = deque()
@@ -33,7 +33,7 @@ def split_blocks(blocks: Iterable[Block], conventions: Conventions) -> Iterator[
                 yield part if block.prose else " " * len(part)
             offset += len(block.text)
 
-    for token in split_words(fragments(), conventions):
+    for token in split_words(fragments(), options):
         if hidden and hidden[0][0] <= token.start:
             position, pieces = (origin := token.start - len(token.before)), []
             while hidden and hidden[0][0] <= token.start:

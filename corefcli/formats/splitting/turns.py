@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from corefcli.formats.splitting.boundaries import line_ends
 from corefcli.formats.splitting.words import Token
+from corefcli.language import Language
 
 _REACH = 1000  # words within which two labels show a dialogue
 _LABEL_WORDS = 24
@@ -14,16 +15,9 @@ _LABEL = re.compile(
     r"(?P<name>[^\W\d_][\w.'’-]*(?: [\w.'’-]+){0,3})"
     r"(?: ?[(\[][^()\[\]]*[)\]])?[*_]*:"  # a time or a stage direction
 )
-_HEADINGS = frozenset(
-    "abstract action address agenda aim aims apologies attendees author background caution cc chapter "
-    "conclusion conclusions cons date description design directions discussion email example figure findings "
-    "from ingredients introduction item keywords location method methods note notes objective objectives "
-    "phone present price problem pros purpose rating re result results sent solution source step subject "
-    "summary table time tip title to topic update verdict warning".split()
-)
 
 
-def mark_turns(tokens: Iterable[Token]) -> Iterator[Token]:
+def mark_turns(tokens: Iterable[Token], language: Language) -> Iterator[Token]:
     """Gives each token its speaker. A lone label is a heading, and the last turn ends with its paragraph."""
     waiting: deque[Token] = deque()
     labels: dict[int, str] = {}  # the names of those that are waiting, by where their lines start
@@ -45,7 +39,8 @@ def mark_turns(tokens: Iterable[Token]) -> Iterator[Token]:
     for token in tokens:
         if line_ends(token.before):
             line = []
-        if line and line[-1].text == ":" and (token.before or token.text in "*_") and (name := _name_in(line)):
+        ends_label = line and line[-1].text == ":" and (token.before or token.text in "*_")
+        if ends_label and (name := _name_in(line, language)):
             labels[line[0].start] = name
         if len(line) <= _LABEL_WORDS:
             line.append(token)
@@ -56,10 +51,10 @@ def mark_turns(tokens: Iterable[Token]) -> Iterator[Token]:
         yield release()
 
 
-def _name_in(line: list[Token]) -> str | None:
+def _name_in(line: list[Token], language: Language) -> str | None:
     found = _LABEL.fullmatch("".join(token.before + token.text for token in line).strip())
     if not found or len(line) > _LABEL_WORDS:
         return None
     words = found["name"].split()
     is_name = len(words) == 1 or not any(word[0].islower() for word in (words[0], words[-1]))
-    return found["name"] if is_name and _HEADINGS.isdisjoint(word.lower() for word in words) else None
+    return found["name"] if is_name and language.not_speakers.isdisjoint(word.lower() for word in words) else None

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-from corefcli.config import ENGLISH, Conventions
+from corefcli.formats.format import ReadOptions
 
 BLOCK_CHARACTERS = 8192
 MAX_RUN_CHARACTERS = 65_536
@@ -32,9 +32,9 @@ class Token(NamedTuple):
     chapter: str | None = None
 
 
-def split_words(fragments: Iterable[str], conventions: Conventions) -> Iterator[Token]:
+def split_words(fragments: Iterable[str], options: ReadOptions) -> Iterator[Token]:
     """The words, then an empty one at the end of the text. With what is before each, they spell all of it."""
-    tokenizer = _Tokenizer(conventions)
+    tokenizer = _Tokenizer(options)
     is_abbreviation = lru_cache(maxsize=1024)(tokenizer.is_abbreviation)
     offset, space = 0, ""
     for block in _blocks(fragments):
@@ -81,13 +81,12 @@ def _repeated(character: str, found: re.Match[str]) -> str:
 
 
 class _Tokenizer:
-    def __init__(self, conventions: Conventions) -> None:
+    def __init__(self, options: ReadOptions) -> None:
         from ufal import morphodita
 
-        kinds = morphodita.Tokenizer
-        special = {ENGLISH: kinds.newEnglishTokenizer, "cs": kinds.newCzechTokenizer}
-        self._tokenizer = special.get(conventions.language, kinds.newGenericTokenizer)()
-        self._abbreviations = frozenset(conventions.abbreviations)
+        self._tokenizer = getattr(morphodita.Tokenizer, f"new{options.language.tokenizer}Tokenizer")()
+        self._pronouns = options.language.narrating
+        self._abbreviations = frozenset(options.abbreviations)
         self._ranges = morphodita.TokenRanges()
 
     def spans(self, text: str) -> list[tuple[int, int]]:
@@ -98,7 +97,7 @@ class _Tokenizer:
 
     def is_abbreviation(self, word: str) -> bool:
         """Whether the tokenizer carries a sentence on after this word and a full stop. `I` must stay a pronoun."""
-        if word == "I" or not word.replace(".", "").isalpha():
+        if word.lower() in self._pronouns or not word.replace(".", "").isalpha():
             return False
         if word.lower() in self._abbreviations:
             return True

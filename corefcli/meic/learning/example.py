@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
 
+from corefcli.language import ENGLISH, Language
 from corefcli.meic.text.passages import Passage, Word
 from corefcli.meic.text.spans import Site
 
@@ -17,6 +18,7 @@ class Example:
     types: Mapping[Site, int] = field(default_factory=dict)  # indices into the model's entity types
     quotations: Mapping[Site, Hashable] = field(default_factory=dict)  # each one's speaker, or itself if it has none
     partial: bool = False  # only some mentions are marked, so only the links between them are learnt
+    language: Language = ENGLISH
 
     @property
     def words(self) -> list[Word]:

@@ -12,6 +12,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits as binary_loss
 from torch.nn.functional import cross_entropy
 
 from corefcli.config import Classifier, ModelConfig, TrainEviction, TrainingConfig
+from corefcli.language import ENGLISH, Language
 from corefcli.meic.learning.example import Example
 from corefcli.meic.learning.history import BATCH_PAIRS, PairBatch, replay
 from corefcli.meic.learning.links import backpropagate_links, shortlisted
@@ -58,9 +59,7 @@ def backpropagate(
     stage: Stage = nullcontext,
 ) -> tuple[float, EntityCache]:
     """Add the gradient of `weight` times the summed loss to the network's. Gives that loss, and the cache's end."""
-    config, words = network.config, example.words
-    if config.features >= 2:
-        example = with_some_hidden(example)
+    config, words, example = network.config, example.words, with_some_hidden(example)
     with stage("encode"):
         states = network.dropout(torch.cat([encode(passage) for passage in example.passages]))
     with stage("extract"):
@@ -122,7 +121,7 @@ def learn_links(
     """Run the clusterer forward and backward over the labelled mentions. The others count only towards distances."""
     config = network.config
     roles = clustering_order(example, [*labels, *unlabelled], config.dialogue)
-    cache, batches = gold_history(config, example.words, roles, labels, training.train_eviction)
+    cache, batches = gold_history(config, example.words, roles, labels, training.train_eviction, example.language)
     sites = [site for site in roles if site in labels]
     dataset = network.dataset_tensor(example.dataset)
     vectors = network.embedder(states, dataset, network.tensor(site_arrays(sites, config)))
@@ -180,9 +179,10 @@ def gold_history(
     roles: Mapping[Site, Role],
     labels: Mapping[Site, Hashable],
     eviction: TrainEviction | None = None,
+    language: Language = ENGLISH,
     batch_pairs: int = BATCH_PAIRS,
 ) -> tuple[EntityCache, Iterable[PairBatch]]:
-    lexicon = Lexicon.of(config)
+    lexicon = Lexicon.of(config, language)
     steps = {site: step for step, site in enumerate(roles) if site in labels}
     described = [
         describe(words[site.start : site.end], site, step, slot, lexicon, roles[site])
@@ -190,7 +190,7 @@ def gold_history(
     ]
     eviction = eviction or TrainEviction(config.eviction)
     # Equation 4 keeps every entity that is still to be mentioned, so it has nothing to recall.
-    recalls = config.recall and config.features >= 2 and eviction is not TrainEviction.SAES
+    recalls = config.recall and eviction is not TrainEviction.SAES
     cache = EntityCache(
         *(config.max_entities, config.max_mentions, IN_TRAINING[eviction], Archive() if recalls else None),
         condenser=CONDENSERS[config.condense],

@@ -73,7 +73,7 @@ def backpropagate_lesson(
 ) -> float:
     """Like `backpropagate`, from each model's word states. Unless it is `labelled`, the example is the teacher's."""
     config, gold = student.config, _GOLD_SHARE * labelled
-    example = with_some_hidden(example) if config.features >= 2 else example
+    example = with_some_hidden(example)
     logits = extracted(student, example, own)
     with torch.no_grad():
         wanted = extracted(teacher, example, theirs)
@@ -91,7 +91,7 @@ def backpropagate_lesson(
         (weight * loss).backward()
         return weight * loss.item()
     roles = clustering_order(example, labels, config.dialogue)
-    _, batches = gold_history(config, example.words, roles, labels, training.train_eviction)
+    _, batches = gold_history(config, example.words, roles, labels, training.train_eviction, example.language)
     arguments = student.dataset_tensor(example.dataset), student.tensor(site_arrays(list(roles), config))
     vectors = student.embedder(own, *arguments)
     with torch.no_grad():

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from corefcli.meic.memory.entity import CachedEntity
-from corefcli.meic.memory.features import FeatureSet, PairFacts
+from corefcli.meic.memory.features import FEATURE_COUNT, OF_ENTITY, OF_PAIR, SHIFTS, PairFacts, feature_column
 from corefcli.meic.memory.traits import Traits
 
 _MOST_MENTIONS, _MOST_PAIRS = 32, 2**15
@@ -22,31 +22,28 @@ def block_length(members: int) -> int:
 class PairBlock:
     """Each of `mentions` against each of `members`. Both are slots, which are rows of `traits`."""
 
-    def __init__(
-        self, features: FeatureSet, traits: np.ndarray, mentions: Sequence[int], members: Sequence[int]
-    ) -> None:
-        self._features = features
+    def __init__(self, traits: np.ndarray, mentions: Sequence[int], members: Sequence[int]) -> None:
         self._mentions, self._members = np.array(mentions), np.array(members)
         self._row = {slot: row for row, slot in enumerate(mentions)}
         self._column = np.full(len(traits), -1)
         self._column[self._members] = np.arange(len(members))
         self._new = traits.take(self._mentions, 0)
         facts = PairFacts(Traits(*self._new.T[:, :, None]), Traits(*traits.take(self._members, 0).T.copy()))
-        self._values = np.zeros((features.count, len(mentions), len(members)), np.int16)
-        for column in features.of_pair:
-            self._values[column] = features.column(column, facts)
+        self._values = np.zeros((FEATURE_COUNT, len(mentions), len(members)), np.int16)
+        for column in OF_PAIR:
+            self._values[column] = feature_column(column, facts)
         self._scores = self._ranked = np.empty(0)
 
     def has(self, mention: int, members: Sequence[int]) -> bool:
         return mention in self._row and all(self._column[slot] >= 0 for slot in members)
 
     def rows(self, mention: int, members: np.ndarray, facts: PairFacts) -> np.ndarray:
-        """As `FeatureSet.rows` gives them. `facts` has those of the members' entities."""
+        """(pairs, features). `facts` has those of the members' entities."""
         row = self._row[mention]
         rows = self._values[:, row].take(self._column.take(members), 1).T.astype(np.int64, order="C")
         facts = facts._replace(new=Traits(*self._new[row].tolist()))
-        for column in self._features.of_entity:
-            rows[:, column] = self._features.column(column, facts)
+        for column in OF_ENTITY:
+            rows[:, column] = feature_column(column, facts)
         return rows
 
     def rank(self, sketches: np.ndarray, feature_scores: np.ndarray) -> None:
@@ -54,8 +51,8 @@ class PairBlock:
         half = sketches.shape[1] // 2
         # A matrix product would wake the threads of NumPy's BLAS, which then spin on the encoder's cores.
         scores = np.einsum("md,nd->mn", sketches[self._mentions, :half], sketches[self._members, half:])
-        for column in self._features.of_pair:
-            scores += feature_scores[self._features.shifts[column] :].take(self._values[column])
+        for column in OF_PAIR:
+            scores += feature_scores[SHIFTS[column] :].take(self._values[column])
         self._scores, self._ranked = scores, self._members.take(np.argsort(-scores, 1))
 
     def shortlist(

@@ -7,7 +7,7 @@ from corefcli.meic.memory.archive import KEPT_MENTIONS, Archive
 from corefcli.meic.memory.condense import Condenser, condense
 from corefcli.meic.memory.entity import CachedEntity, Member
 from corefcli.meic.memory.eviction import EvictionPolicy
-from corefcli.meic.memory.naming import count_name
+from corefcli.meic.memory.identity import count_name
 
 RECALLED_CANDIDATES = 3
 
@@ -61,8 +61,10 @@ class EntityCache:
             self._archive.remove(entity)
             self.recalls += 1
             self._admit(entity)
+        entity.latest_before = (entity.members or [member])[-1].slot
         entity.members.append(member)
-        count_name(entity, member)
+        if member.proper:
+            count_name(entity.proper_names, member.text)
         if member.gender:
             entity.genders[member.gender] += 1
             if entity.genders[member.gender] > entity.genders[entity.gender]:

@@ -20,7 +20,7 @@ class Member(NamedTuple):
 @dataclass(eq=False, slots=True)
 class CachedEntity:
     id: int  # in the order of clustering
-    number: int | None = None  # in the order of the text; given at prediction only
+    latest_before: int = 0  # the slot of the mention before its latest
     entry_step: int = 0  # when it came into the cache, new or recalled
     last_step: int = 0
     mention_count: int = 0  # all that it has had, kept or not

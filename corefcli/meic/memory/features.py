@@ -5,12 +5,11 @@ on their exact definition and order.
 """
 
 from collections.abc import Callable
-from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from corefcli.document import Pronoun
+from corefcli.language import Pronoun
 from corefcli.meic.memory.entity import GENDERS
 from corefcli.meic.memory.traits import NAME
 from corefcli.meic.text.dialogue import Role
@@ -136,7 +135,7 @@ DIALOGUE = {
     "kinds": Feature(_KINDS**2, lambda p: _KINDS * p.new.kind + p.old.kind),
     "parts, by turns": Feature(_PARTS**2 * _TURNS, lambda p: _TURNS * _parts(p) + _turns(p)),
 }
-CONTEXT = {  # from version 2 of the features
+CONTEXT = {
     "entity gender": Feature(GENDERS * _KINDS, lambda p: _KINDS * p.entity_gender + p.new.kind, True),
     "parts, by paragraphs": Feature(_PARAGRAPHS * _PARTS**2, lambda p: _PARTS**2 * _paragraphs(p) + _parts(p)),
     "persons, by speaker": Feature(4 * 2 * _PERSONS**2, _persons_by_speaker),
@@ -154,29 +153,13 @@ GENERAL_VALUES, DIALOGUE_VALUES, CONTEXT_VALUES = map(sum, _GROUPS)
 DISTANCE_AND_SIZE = tuple(map(list(GENERAL).index, ("mentions between", "entity size")))
 
 
-class FeatureSet:
-    """The features of one model, in the order of their columns."""
-
-    def __init__(self, with_context: bool) -> None:
-        self.count = FEATURE_COUNT if with_context else DIALOGUE_END
-        features = _FEATURES[: self.count]
-        self.of_entity = [column for column, feature in enumerate(features) if feature.of_entity]
-        self.of_pair = [column for column, feature in enumerate(features) if not feature.of_entity]
-        sizes = [feature.values for feature in features]
-        self.values = sum(sizes)
-        # From a row of its group's table to a row of one table for all the groups.
-        self.shifts = np.cumsum((0, *sizes[:-1])) - _OFFSETS[: self.count]
-
-    def rows(self, facts: PairFacts) -> np.ndarray:
-        """(pairs, features): for each, the row of its group's table."""
-        values = np.array([feature.compute(facts) for feature in _FEATURES[: self.count]])
-        return np.add(values.T, _OFFSETS[: self.count], order="C")
-
-    @staticmethod
-    def column(column: int, facts: PairFacts) -> np.ndarray:
-        return _FEATURES[column].compute(facts) + _OFFSETS[column]
+OF_ENTITY = [column for column, feature in enumerate(_FEATURES) if feature.of_entity]
+OF_PAIR = [column for column, feature in enumerate(_FEATURES) if not feature.of_entity]
+ALL_VALUES = GENERAL_VALUES + DIALOGUE_VALUES + CONTEXT_VALUES
+# From a row of its group's table to a row of one table for all the groups.
+SHIFTS = np.cumsum([0, *(feature.values for feature in _FEATURES[:-1])]) - _OFFSETS
 
 
-@cache
-def feature_set(with_context: bool) -> FeatureSet:
-    return FeatureSet(with_context)
+def feature_column(column: int, facts: PairFacts) -> np.ndarray:
+    """For each pair, a row of the table of this feature's group."""
+    return _FEATURES[column].compute(facts) + _OFFSETS[column]

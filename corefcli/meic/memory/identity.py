@@ -2,15 +2,15 @@
 
 The clusterer learns on chapters and sees τ2 mentions of an entity, so it cannot tell what an entity has shown 300 times
 from what it showed once, by mistake. Over a novel such slips fuse characters. Counts say little in a short text, and
-more with each mention. English models use these, and others the plainer counts of `naming.py`.
+more with each mention.
 """
 
 from collections import Counter
 from math import log1p
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from corefcli.language.people import FEMALE, KINSHIP, MALE, PersonName, agree_in_title, names_clash, parse_name, related
-from corefcli.language.pronouns import FIRST_PERSON, PRONOUN_SETS
+from corefcli.language import FEMALE, MALE, Language, Pronoun
+from corefcli.language.names import PersonName, agree_in_title, names_clash, parse_name, related
 
 KEPT_NAMES = 16
 
@@ -30,25 +30,30 @@ class Signs(NamedTuple):
     narrator: int  # 1 for "I" outside quotations, -1 for "he", "she" or a name there
 
 
-def signs_of(text: str, pronoun: bool, in_narration: bool) -> Signs:
-    name = None if pronoun else parse_name(text)
-    gender = name.gender if name else PRONOUN_SETS.get(text.lower(), "")
-    gender = gender if gender in (MALE, FEMALE) else ""
-    narrator = 1 if text.lower() in FIRST_PERSON else -bool(name or gender)
+def signs_of(text: str, pronoun: bool, in_narration: bool, language: Language) -> Signs:
+    name = None if pronoun else parse_name(text, language)
+    gender = name.gender if name else language.gender(text)
+    narrator = 1 if language.pronoun(text) is Pronoun.SPEAKER else -bool(name or gender)
     return Signs(name, gender, narrator * in_narration)
 
 
+def count_name(counts: dict[Any, int], name: object) -> None:
+    """Only the commonest are kept."""
+    if name not in counts and len(counts) == KEPT_NAMES:
+        del counts[min(counts, key=counts.__getitem__)]
+    counts[name] = counts.get(name, 0) + 1
+
+
 class Identity:
-    def __init__(self) -> None:
+    def __init__(self, language: Language) -> None:
+        self._kinship = language.kinship
         self._names: dict[PersonName, int] = {}
         self._genders: Counter[str] = Counter()
         self._narrator = 0
 
     def add(self, signs: Signs) -> None:
-        if name := signs.name:
-            if name not in self._names and len(self._names) == KEPT_NAMES:
-                del self._names[min(self._names, key=self._names.__getitem__)]
-            self._names[name] = self._names.get(name, 0) + 1
+        if signs.name:
+            count_name(self._names, signs.name)
         self._genders[signs.gender] += 1
         self._narrator += signs.narrator
 
@@ -67,7 +72,7 @@ class Identity:
         for known, count in self._names.items():
             if names_clash(name, known):
                 other += count
-            elif len({name.title, known.title} - KINSHIP - {""}) == 2 and related(name, known):
+            elif len({name.title, known.title} - self._kinship - {""}) == 2 and related(name, known):
                 other_kind += count
             elif related(name, known):
                 same += count * agree_in_title(name, known)

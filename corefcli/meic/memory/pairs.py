@@ -8,7 +8,7 @@ import numpy as np
 from corefcli.config import Classifier, ModelConfig
 from corefcli.meic.memory.block import PairBlock
 from corefcli.meic.memory.entity import CachedEntity
-from corefcli.meic.memory.features import PairFacts, feature_set
+from corefcli.meic.memory.features import FEATURE_COUNT, PairFacts, feature_column
 from corefcli.meic.memory.traits import Traits
 
 
@@ -16,7 +16,7 @@ class Pairs(NamedTuple):
     row_mention: np.ndarray  # (rows,) the slot of the mention to be placed
     pair_row: np.ndarray  # (pairs,) ascending
     pair_member: np.ndarray  # (pairs,) slots
-    features: np.ndarray  # (pairs, features) from `FeatureSet.rows`
+    features: np.ndarray  # (pairs, features) from `feature_column`
 
     def only(self, rows: np.ndarray) -> "Pairs":
         """`rows` is a mask."""
@@ -30,7 +30,6 @@ class PairBuilder:
 
     def __init__(self, config: ModelConfig) -> None:
         self._offered = slice(-1 if config.classifier is Classifier.LINEAR else 0, None)
-        self._features = feature_set(config.context_features)
         self._genders: list[int] = []
         self._mentions: list[int] = []
         self._sizes: list[int] = []
@@ -61,4 +60,5 @@ class PairBuilder:
         if isinstance(traits, PairBlock):
             return Pairs(row_mention, pair_row, pair_member, traits.rows(self._mentions[0], pair_member, facts))
         new, old = (Traits(*traits.take(slots, 0).T.copy()) for slots in (row_mention[pair_row], pair_member))
-        return Pairs(row_mention, pair_row, pair_member, self._features.rows(facts._replace(new=new, old=old)))
+        columns = [feature_column(column, facts._replace(new=new, old=old)) for column in range(FEATURE_COUNT)]
+        return Pairs(row_mention, pair_row, pair_member, np.array(columns).T.copy())

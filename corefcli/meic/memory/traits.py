@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Self
 
 from corefcli.config import ModelConfig
-from corefcli.document import Pronoun
+from corefcli.language import ENGLISH, Language, Pronoun
 from corefcli.language.names import is_proper_name
 from corefcli.meic.memory.entity import Member
 from corefcli.meic.text.dialogue import Role
@@ -14,9 +14,6 @@ from corefcli.meic.text.spans import Site
 NAME = len(Pronoun)  # a mention's kind is this, a `Pronoun`, or 0
 
 _GENDERS: dict[int, int] = {Pronoun.MASCULINE: 1, Pronoun.FEMININE: 2, Pronoun.PLURAL: 3, Pronoun.NEUTER: 4}
-_AFTER_HEAD = frozenset(
-    ["of", "in", "on", "at", "for", "with", "from", "to", "by", "about", "that", "which", "who", "'s", "’s", ",", "("]
-)
 _STEM_LETTERS = 5
 
 
@@ -24,12 +21,12 @@ class Lexicon(NamedTuple):
     pronouns: frozenset[str]
     kinds: Mapping[str, int]
     tags: bool = False  # whether a file's own tags come first
-    recall_by_head: bool = False
+    language: Language = ENGLISH
 
     @classmethod
-    def of(cls, config: ModelConfig) -> Self:
+    def of(cls, config: ModelConfig, language: Language) -> Self:
         kinds = {word: kind for kind, words in enumerate(config.pronoun_classes, 1) for word in words}
-        return cls(frozenset(config.pronouns), kinds, config.pronoun_tags, config.features >= 2)
+        return cls(frozenset(config.pronouns), kinds, config.pronoun_tags, language)
 
 
 class Traits(NamedTuple):
@@ -72,7 +69,7 @@ def describe(
     else:
         pronoun, kind = text in lexicon.pronouns, lexicon.kinds.get(text, 0)
     proper = not pronoun and is_proper_name(written)
-    head = _guess_head(lowered)
+    head = _guess_head(lowered, lexicon.language)
     traits = Traits(
         *(step, start, end, first.sentence, text_hash(text), text_hash(lowered[-1]), text_hash(head)),
         word_bits(written),
@@ -82,15 +79,15 @@ def describe(
         *(kind or NAME * proper, role, first.paragraph, first.speech, site.quotation),
     )
     # "Mr. Darcy" also answers to "Darcy", and "the phone in my room" to "phone".
-    names = [text, *lowered[-1:] * (len(written) > 1 and written[-1].istitle()), *[head] * lexicon.recall_by_head]
+    names = [text, *lowered[-1:] * (len(written) > 1 and written[-1].istitle()), head]
     return Member(
         slot, text, pronoun, () if pronoun else tuple(dict.fromkeys(names)), proper, _GENDERS.get(kind, 0)
     ), traits
 
 
-def _guess_head(words: Sequence[str]) -> str:
+def _guess_head(words: Sequence[str], language: Language) -> str:
     """The word before the first preposition or clause, or else the last. In "Ann 's phone" it is "phone"."""
     for index, word in enumerate(words[1:], 1):
-        if word in _AFTER_HEAD and (word[1:] != "s" or index == len(words) - 1):
+        if (word in language.after_head or word in (",", "(")) and (word[0] not in "'’" or index == len(words) - 1):
             return words[index - 1]
     return words[-1]

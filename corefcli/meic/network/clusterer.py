@@ -2,7 +2,7 @@
 
 The paper runs one Transformer layer over [mention, members of an entity] and reads the mention's row. That row
 depends only on the mention's query and on each member's key and value. So every mention is projected once, and the
-rest of the layer runs on one row for each entity. `padded.py` has the paper's form of the same function.
+rest of the layer runs on one row for each entity. `benchmarks/padded.py` has the paper's form of the same function.
 """
 
 import math
@@ -26,7 +26,7 @@ class PairTerms(nn.Module):
         # From zero, so that a value never met in training (a speaker, in LitBank) has no effect.
         self.features = nn.Parameter(torch.zeros(GENERAL_VALUES, pair_width))
         self.dialogue = nn.Parameter(torch.zeros(DIALOGUE_VALUES, pair_width)) if config.dialogue else None
-        self.context = nn.Parameter(torch.zeros(CONTEXT_VALUES, pair_width)) if config.context_features else None
+        self.context = nn.Parameter(torch.zeros(CONTEXT_VALUES, pair_width)) if config.dialogue else None
         self.score = nn.Linear(pair_width, config.attention_heads, bias=False)
         self.output = nn.Linear(pair_width, width, bias=False)
 

@@ -50,7 +50,7 @@ class MentionExtractor(nn.Module):
     def __init__(self, config: ModelConfig, inputs: int, width: int) -> None:
         super().__init__()
         self.max_words = config.max_span_words
-        self.datasets = DatasetVectors(len(config.datasets), inputs) if config.dataset_vectors else None
+        self.datasets = DatasetVectors(len(config.datasets), inputs) if config.datasets[1:] else None
         self.neighbours = _Neighbours(inputs, width) if config.neighbours else nn.Identity()
         inputs = width if config.neighbours else inputs
         start_output = nn.Linear(width, 1)
@@ -94,7 +94,7 @@ class MentionEmbedder(nn.Module):
         self.output = nn.Sequential(nn.Linear((3 if config.span_pooling else 2) * inputs, width), nn.LayerNorm(width))
         relations = len(config.zero_relations)
         self.relation = nn.Embedding(relations + 1, width, padding_idx=0) if relations else None
-        self.datasets = DatasetVectors(len(config.datasets), inputs) if config.dataset_vectors else None
+        self.datasets = DatasetVectors(len(config.datasets), inputs) if config.datasets[1:] else None
         self.quotation = nn.Parameter(torch.zeros(width)) if config.quotations else None
         self.types = nn.Linear(width, len(config.entity_types)) if config.entity_types else None
 

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from corefcli.config import ModelConfig
-from corefcli.meic.memory.features import feature_set
+from corefcli.meic.memory.features import ALL_VALUES, OF_PAIR, SHIFTS
 
 _WIDTH = 48
 _FEATURE_SCALE = 32.0  # Adam moves a weight by about the learning rate a step, and these have to reach whole logits
@@ -18,9 +18,8 @@ class Shortlist(nn.Module):
     def __init__(self, config: ModelConfig, width: int) -> None:
         super().__init__()
         self.size = config.shortlist
-        self._features = feature_set(config.context_features)
         self.sketch = nn.Sequential(nn.Linear(width, width), nn.GELU(), nn.Linear(width, 2 * _WIDTH))
-        self.features = nn.Parameter(torch.zeros(self._features.values))
+        self.features = nn.Parameter(torch.zeros(ALL_VALUES))
 
     @property
     def feature_scores(self) -> Tensor:
@@ -31,7 +30,7 @@ class Shortlist(nn.Module):
     ) -> Tensor:
         """One logit for each row of `Pairs`. A sketch's first half is for placing it, and its second for later."""
         new, old = sketches.chunk(2, 1)
-        rows = (features + features.new_tensor(self._features.shifts))[:, self._features.of_pair]
+        rows = (features + features.new_tensor(SHIFTS))[:, OF_PAIR]
         scores = (new.index_select(0, row_mention[pair_row]) * old.index_select(0, pair_member)).sum(1)
         scores = scores + self.feature_scores.index_select(0, rows.flatten()).view_as(rows).sum(1)
         return scores.new_zeros(len(row_mention)).scatter_reduce(0, pair_row, scores, "amax", include_self=False)

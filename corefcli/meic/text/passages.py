@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corefcli.config import FEATURES_VERSION
-from corefcli.document import Pronoun, Sentence
+from corefcli.document import Sentence
+from corefcli.language import ENGLISH, Language, Pronoun
+from corefcli.language.quotations import QuoteTracker
 from corefcli.meic.text.pieces import PieceSplitter
-from corefcli.meic.text.quotes import QuoteTracker, QuoteTrackerV1
 from corefcli.meic.text.speakers import has_label, name_words
 
 
@@ -65,13 +65,13 @@ class _Item(NamedTuple):
 
 
 def cut_passages(
-    sentences: Iterable[Sentence], splitter: PieceSplitter, window: int, features: int = FEATURES_VERSION
+    sentences: Iterable[Sentence], splitter: PieceSplitter, window: int, language: Language = ENGLISH
 ) -> Iterator[Passage]:
     """Pack whole sentences into each passage, and cut a sentence only if it overfills a window by itself."""
     room = window - len(splitter.prefix) - len(splitter.suffix)
     batch: list[_Item] = []
     used = 0
-    for items in _split_sentences(sentences, splitter, features):
+    for items in _split_sentences(sentences, splitter, language):
         needed = sum(item.size for item in items)
         for index, item in enumerate(items):
             if batch and used + (needed if index == 0 and needed <= room else item.size) > room:
@@ -83,13 +83,15 @@ def cut_passages(
         yield _build(batch, splitter, room)
 
 
-def _split_sentences(sentences: Iterable[Sentence], splitter: PieceSplitter, features: int) -> Iterator[list[_Item]]:
-    tracker = QuoteTracker() if features >= 2 else QuoteTrackerV1()
+def _split_sentences(
+    sentences: Iterable[Sentence], splitter: PieceSplitter, language: Language
+) -> Iterator[list[_Item]]:
+    tracker = QuoteTracker(language)
     inside = False
     last_speaker = None
     paragraph = speech = speaker_words = 0
     for number, sentence in enumerate(sentences):
-        if features >= 2 and sentence.opens_paragraph and number:
+        if sentence.opens_paragraph and number:
             paragraph, inside = paragraph + 1, False
         quoting = tracker.read(sentence.words, sentence.opens_paragraph)
         pieces = splitter.split_sentence(sentence.words, quoting, inside)
@@ -98,7 +100,7 @@ def _split_sentences(sentences: Iterable[Sentence], splitter: PieceSplitter, fea
             speaker = sentence.speakers[index] if sentence.speakers else None
             label: tuple[int, ...] = ()
             if speaker and speaker != last_speaker:
-                name = name_words(speaker) if features >= 2 else [speaker.replace("_", " ")]
+                name = name_words(speaker)
                 label = () if not index and has_label(sentence) else splitter.split(f" {' '.join(name)}:")
                 last_speaker, speech, speaker_words = speaker, speech + 1, word_bits(name)
             inside, turn, opens = quoting[index]

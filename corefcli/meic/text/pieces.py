@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from tokenizers import Tokenizer
 
-from corefcli.meic.text.quotes import Quoting
+from corefcli.language.quotations import Quoting
 
 _PLAIN_MARKS = str.maketrans("“”‘’", "\"\"''")
 _NO_SPACE_BEFORE = frozenset(

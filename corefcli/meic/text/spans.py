@@ -8,6 +8,7 @@ import numpy as np
 
 from corefcli.config import ModelConfig
 from corefcli.document import Span
+from corefcli.language.quotations import Quoting, quoted_spans
 from corefcli.meic.text.passages import Word
 
 _WITHOUT_SINGLETONS = 0.5
@@ -44,15 +45,8 @@ def choose_zeros(logits: np.ndarray, config: ModelConfig) -> list[Site]:
 
 def find_quotations(words: Sequence[Word]) -> list[Site]:
     """Those that open among the words, each with its marks. One that runs on is cut at the last word."""
-    sites = []
-    for start in (index for index, word in enumerate(words) if word.opens_quotation):
-        end, paragraph = start + 1, words[start].paragraph
-        while end < len(words) and words[end].paragraph == paragraph and not words[end].opens_quotation:
-            end += 1
-            if not words[end - 1].quoted:  # the closing mark
-                break
-        sites.append(Site(start, end, quotation=True))
-    return sites
+    quoting = ((Quoting(word.quoted, word.turn, word.opens_quotation), word.paragraph) for word in words)
+    return [Site(*span, quotation=True) for span in quoted_spans(quoting)]
 
 
 def site_arrays(sites: Sequence[Site], config: ModelConfig) -> np.ndarray:

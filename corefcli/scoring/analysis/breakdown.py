@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from corefcli.document import Document, Mention
 from corefcli.language.names import is_proper_name
-from corefcli.language.pronouns import is_pronoun
 from corefcli.scoring.matching.comparison import Comparison, Side
 from corefcli.scoring.matching.placing import Placed
 from corefcli.scoring.metrics.counts import Counts
@@ -65,6 +64,7 @@ def _kind(mention: Mention, document: Document, number: int, offset: int) -> str
     sentence, (start, end) = document.sentences[number], mention.span
     words = sentence.words[start - offset : end - offset]
     tagged = sentence.pronouns is not None
-    if len(words) == 1 and (start - offset in (sentence.pronouns or ()) if tagged else is_pronoun(words[0])):
+    is_pronoun = start - offset in (sentence.pronouns or ()) if tagged else document.language.is_pronoun(words[0])
+    if len(words) == 1 and is_pronoun:
         return "pronoun"
     return "name" if is_proper_name(words) else "other"

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 from itertools import accumulate
 
-from corefcli.document import Document, Span
-from corefcli.language.entities import Describer
+from corefcli.describing import Describer
+from corefcli.document import Document, Entity, Span
 from corefcli.render import html
 from corefcli.render.nesting import nest_in_rows
 from corefcli.render.surface import Surface
@@ -97,7 +97,7 @@ class _Column:
         return [self._entry(entity, f" in {len(overlap[entity])}") for entity in entities]
 
     def _entry(self, entity: int, note: str = "") -> html.Entry:
-        name = self._describer.row("", (placed.mention for placed in self.side.chains[entity])).name
+        name = self._describer.describe(Entity(tuple(placed.mention for placed in self.side.chains[entity]))).name
         return html.Entry(self.numbers[entity], name, f"{self.side.sizes[entity]:,}{note}")
 
 

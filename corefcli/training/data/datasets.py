@@ -8,7 +8,7 @@ from pathlib import Path
 
 from corefcli.errors import CorefError
 from corefcli.formats.folders import find_files
-from corefcli.formats.recognition import stem_of
+from corefcli.formats.suffixes import stem_of
 from corefcli.pipeline.conventions import dataset_name
 from corefcli.training.data.corpus import Corpus, load_corpus, role_of
 from corefcli.training.data.ontonotes import without_variants

@@ -6,9 +6,10 @@ from collections.abc import Collection, Hashable, Iterator, Sequence
 from dataclasses import replace
 
 from corefcli.config import Conventions, ModelConfig
-from corefcli.document import Document, Pronoun, Sentence
+from corefcli.document import Document, Sentence
 from corefcli.formats.annotated.fitting import main_part
 from corefcli.formats.annotated.zeros import remove_empty_nodes
+from corefcli.language import Language, Pronoun, language_of
 from corefcli.meic.learning.example import Example
 from corefcli.meic.memory.traits import Lexicon
 from corefcli.meic.text.passages import cut_passages
@@ -44,16 +45,17 @@ def shown_examples(
     dialogue is shown with its speakers' names in the text.
     """
     own = conventions or Conventions()
+    language = language_of(own.language)
     relations = config.zero_relations if own.zeros else ()
     dialogues = [index for index, document in enumerate(documents) if can_be_labelled(document)]
     labelled = set(dialogues[1::2] if config.context_features else ())
     skipped: Counter[str] = Counter()
     for index, document in enumerate(documents):
-        forms = [(with_turn_labels(document) if index in labelled else document, skipped)]
+        forms = [(with_turn_labels(document, language) if index in labelled else document, skipped)]
         if relations and any(sentence.empty_nodes for sentence in document.sentences):
             forms.append((remove_empty_nodes(document), Counter()))
         for shown, counts in forms:
-            examples = _examples_of(shown, splitter, config, segment_words, relations, counts)
+            examples = _examples_of(shown, splitter, config, segment_words, relations, counts, language)
             dataset = config.dataset_index(own.name)
             yield shown, [replace(each, singletons=own.singletons, dataset=dataset) for each in examples]
     if count := sum(len(m.parts) > 1 for document in documents for e in document.entities for m in e.mentions):
@@ -67,17 +69,20 @@ def build_partial_examples(
     """Short texts are joined until they fill a window. They follow the conventions of the model's last dataset."""
     room = config.encoder.window - len(splitter.prefix) - len(splitter.suffix)
     groups: list[list[Document]] = []
+    language = language_of(config.datasets[-1].language)
     used = room
     for document in documents:
-        passages = cut_passages(document.sentences, splitter, config.encoder.window, config.features)
+        passages = cut_passages(document.sentences, splitter, config.encoder.window, language)
         size = sum(int(passage.windows[0].sizes.sum()) for passage in passages)
         if used + size > room:
             groups.append([])
             used = 0
         groups[-1].append(document)
         used += size
-    examples = (_examples_of(_joined(group), splitter, config, segment_words, (), Counter()) for group in groups)
-    dataset = config.dataset_index("")
+    examples = (
+        _examples_of(_joined(group), splitter, config, segment_words, (), Counter(), language) for group in groups
+    )
+    dataset = len(config.datasets) - 1
     return [replace(each, dataset=dataset, partial=True) for own in examples for each in own if each.entities]
 
 
@@ -99,6 +104,7 @@ def _examples_of(
     segment_words: int,
     zero_relations: Collection[str],
     skipped: Counter[str],
+    language: Language,
 ) -> Iterator[Example]:
     entities = _sites(document, zero_relations, skipped)
     has_empty_nodes = any(sentence.empty_nodes for sentence in document.sentences)
@@ -111,10 +117,11 @@ def _examples_of(
         inside = {site.shifted(-offset): number for site, number in starting.items() if site.end <= end}
         skipped["cut by --segment-words"] += len(starting) - len(inside)
         example = Example(
-            list(cut_passages(sentences, splitter, config.encoder.window, config.features)),
+            list(cut_passages(sentences, splitter, config.encoder.window, language)),
             inside,
             has_empty_nodes=has_empty_nodes,
             types={site: kind for site, number in inside.items() if (kind := types[number]) is not None},
+            language=language,
         )
         yield (
             replace(example, quotations=_speakers(example, document, offset, config)) if config.quotations else example
@@ -124,13 +131,15 @@ def _examples_of(
 
 def _speakers(example: Example, document: Document, offset: int, config: ModelConfig) -> dict[Site, Hashable]:
     """Where a corpus names no speakers of quotations, those of the quotations with an "I" are known."""
-    words, kinds = example.words, Lexicon.of(config).kinds
+    words, kinds = example.words, Lexicon.of(config, example.language).kinds
     found = (site.shifted(own.start) for own in example.stretches() for site in find_quotations(words[own]))
     numbers = {entity.id: number for number, entity in enumerate(document.entities)}
     speakers: dict[Site, Hashable] = {}
     for site in found:
         if document.quotations is not None:
-            marked = (speaker for span, speaker in document.quotations if span.start <= offset + site.start < span.end)
+            marked = (
+                speaker for span, speaker, *_ in document.quotations if span.start <= offset + site.start < span.end
+            )
             speakers[site] = next((numbers[speaker] for speaker in marked if speaker is not None), site)
             continue
         for position in range(site.start, site.end):

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 
 from corefcli.document import Document, Entity, Mention, Sentence, Span
-from corefcli.language.pronouns import FIRST_PERSON
+from corefcli.language import Language, Pronoun
 from corefcli.meic.text.speakers import name_words
 
 
@@ -15,7 +15,7 @@ def can_be_labelled(document: Document) -> bool:
     return len(speakers - {None}) > 1 and not has_nodes and document.quotations is None
 
 
-def with_turn_labels(document: Document) -> Document:
+def with_turn_labels(document: Document, language: Language) -> Document:
     """Each change of speaker gets a label such as `Maria:`, which is a mention of the speaker's entity."""
     sentences: list[Sentence] = []
     positions: list[int] = []  # the new place of each word
@@ -36,7 +36,7 @@ def with_turn_labels(document: Document) -> Document:
         return Mention(tuple(Span(positions[start], positions[end - 1] + 1) for start, end in mention.parts))
 
     entities = [replace(entity, mentions=tuple(map(moved, entity.mentions))) for entity in document.entities]
-    owners = _entities_of_speakers(document)
+    owners = _entities_of_speakers(document, language)
     for speaker, mentions in labels.items():
         if (number := owners.get(speaker)) is None:
             entities.append(Entity(tuple(mentions)))
@@ -45,7 +45,7 @@ def with_turn_labels(document: Document) -> Document:
     return replace(document, sentences=tuple(sentences), entities=tuple(entities), source=None)
 
 
-def _entities_of_speakers(document: Document) -> dict[str, int]:
+def _entities_of_speakers(document: Document, language: Language) -> dict[str, int]:
     """The entity that each speaker most often calls "I", or that has the speaker's name."""
     words = [word.lower() for sentence in document.sentences for word in sentence.words]
     speakers = [name for sentence in document.sentences for name in sentence.speakers or [None] * len(sentence.words)]
@@ -54,6 +54,6 @@ def _entities_of_speakers(document: Document) -> dict[str, int]:
     for number, entity in enumerate(document.entities):
         for start, end in (mention.span for mention in entity.mentions):
             text = " ".join(words[start:end])
-            if speaker := speakers[start] if text in FIRST_PERSON else by_name.get(text):
+            if speaker := speakers[start] if language.pronoun(text) is Pronoun.SPEAKER else by_name.get(text):
                 votes[speaker][number] += 1
     return {speaker: own.most_common(1)[0][0] for speaker, own in votes.items()}

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
 
-from corefcli.document import Document, Sentence, Span, Speech
+from corefcli.document import Document, Quotation, Sentence, Span
 from corefcli.errors import InputError
 from corefcli.files.lines import read_fragments
 
@@ -81,5 +81,5 @@ def _with_tables(document: Document, mentions: Path, quotations: Path) -> Docume
     ids = {mention.span: entity.id for entity in entities for mention in entity.mentions}
     labelled = {label: ids.get(span_of(rows[id])) for id, label in _rows(mentions, "COREF") if id in rows}
     speakers = {row[0]: labelled.get(row[1]) for row in _rows(quotations, "ATTRIB")}
-    found = (Speech(span_of(row), speakers.get(row[0])) for row in _rows(quotations, "QUOTE"))
+    found = (Quotation(span_of(row), speakers.get(row[0])) for row in _rows(quotations, "QUOTE"))
     return replace(document, entities=entities, quotations=tuple(sorted(found, key=lambda each: each.span)))

@@ -7,19 +7,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from corefcli.config import ENGLISH, MAX_PRONOUN_CLASSES, Conventions, ModelConfig, SystemConfig
-from corefcli.document import Document, Pronoun, Sentence
+from corefcli.config import Conventions, ModelConfig, SystemConfig
+from corefcli.document import Document, Sentence
 from corefcli.formats.annotated.zeros import remove_empty_nodes
+from corefcli.language import ENGLISH, Pronoun
 from corefcli.pipeline.conventions import UNKNOWN_LANGUAGE
 from corefcli.pipeline.cues import find_cues
 from corefcli.training.data.corpus import Corpus
 
 # Corpora that do not mark singletons still have a few, left by annotators' slips.
 _SINGLETON_SHARE = 0.05
-_ENGLISH_WORDS = frozenset(
-    ["the", "and", "of", "that", "it", "you", "she", "his", "her", "him", "they", "with", "this", "from", "have", "not"]
-)
-_ENGLISH_SHARE = 0.05  # English texts have about three times this share of those words
+_ENGLISH_SHARE = 0.03  # of words such as "the" and "with"; English has about three times that
 _MOST_RELATIONS = 16
 _MOST_TYPES = 32
 _COVERED_SHARE, _MOST_SPAN_WORDS = 0.995, 80
@@ -30,7 +28,7 @@ def adapt(
     model: SystemConfig, datasets: Mapping[str, Corpus], language: str | None, longer_spans: bool
 ) -> SystemConfig:
     """`language` overrides what the datasets' names and words show. A model that has learnt before loses nothing."""
-    conventions = [each for each in model.datasets if each.name not in datasets]
+    conventions = [each for each in model.datasets if each.name and each.name not in datasets]
     conventions = [replace(each, cues=()) for each in conventions]  # they are followed only if asked for by name
     relations: Counter[str] = Counter()
     pronouns: dict[str, int] = {}
@@ -39,37 +37,36 @@ def adapt(
         zeros = _zero_relations(corpus.train if isinstance(model, ModelConfig) else ())
         relations += zeros
         code = language or _language(name, corpus.train)
-        abbreviations = () if code == ENGLISH else _abbreviations(corpus.train)
-        conventions.append(Conventions(name, code, marks_singletons(corpus.train), bool(zeros), abbreviations))
+        abbreviations = () if code == ENGLISH.code else _abbreviations(corpus.train)
+        conventions.append(Conventions(name, code, marks_singletons(corpus.train), bool(zeros), None, abbreviations))
         pronouns = _pronouns(corpus.train, code) | pronouns
     inherited, own = conventions[: -len(datasets)], conventions[-len(datasets) :]
     documents = [document for corpus in datasets.values() for document in corpus.train]
-    plain_english = any(each.language == ENGLISH and not is_tagged(datasets[each.name].train) for each in own)
-    keeps_lists = plain_english or bool(model.datasets)
+    plain_english = any(each.language == ENGLISH.code and not is_tagged(datasets[each.name].train) for each in own)
+    keeps_lists = plain_english or bool(model.datasets[-1].name)
     if isinstance(model, ModelConfig) and len(own) > 1:
         cues = find_cues([corpus.train for corpus in datasets.values()])
         own = [replace(each, cues=found) for each, found in zip(own, cues, strict=True)]
     model = replace(
         model,
-        singletons=all(each.singletons for each in own),
         datasets=(*inherited, *own),
         pronouns=_extended(model.pronouns if keeps_lists else (), pronouns),
     )
     if not isinstance(model, ModelConfig):
         return model
-    classes = model.pronoun_classes if keeps_lists and model.pronoun_classes else ((),) * MAX_PRONOUN_CLASSES
+    classes = model.pronoun_classes if keeps_lists and model.pronoun_classes else ((),) * max(Pronoun)
     types = Counter(entity.type for document in documents for entity in document.entities if entity.type)
     return replace(
         model,
         zero_relations=_extended(model.zero_relations, dict(relations.most_common(_MOST_RELATIONS))),
         # English has full lists, which give the same result whether or not the input has tags.
-        pronoun_tags=model.pronoun_tags or (is_tagged(documents) and any(each.language != ENGLISH for each in own)),
+        pronoun_tags=model.pronoun_tags
+        or (is_tagged(documents) and any(each.language != ENGLISH.code for each in own)),
         pronoun_classes=tuple(
             _extended(listed, (word for word, found in pronouns.items() if found == kind))
             for kind, listed in enumerate(classes, 1)
         ),
         max_span_words=max(model.max_span_words, _covering_length(documents) if longer_spans else 0),
-        dataset_vectors=len(model.datasets) > 1,
         entity_types=_extended(model.entity_types, dict(types.most_common(_MOST_TYPES))),
         quotations=model.quotations or (model.context_features and any(each.quotations for each in documents)),
     )
@@ -97,8 +94,9 @@ def _language(name: str, documents: Sequence[Document]) -> str:
     """The words tell English from the rest, and a name such as es_ancora tells which of the rest."""
     named = re.match(r"([a-z]{2,3})_", name)
     words = [word.lower() for sentence in _sentences(documents) for word in sentence.words]
-    if sum(word in _ENGLISH_WORDS for word in words) > _ENGLISH_SHARE * len(words):
-        return ENGLISH
+    common = {word for word in ENGLISH.after_head | ENGLISH.determiners if len(word) > 2}
+    if sum(word in common for word in words) > _ENGLISH_SHARE * len(words):
+        return ENGLISH.code
     return named[1] if named else UNKNOWN_LANGUAGE
 
 
@@ -127,7 +125,7 @@ def _pronouns(documents: Sequence[Document], language: str) -> dict[str, int]:
     Untagged English has the paper's list instead.
     """
     tagged = is_tagged(documents)
-    if not tagged and language == ENGLISH:
+    if not tagged and language == ENGLISH.code:
         return {}
     votes: dict[str, Counter[Pronoun | None]] = defaultdict(Counter)
     entities: Counter[str] = Counter()
@@ -143,7 +141,7 @@ def _pronouns(documents: Sequence[Document], language: str) -> dict[str, int]:
                     if sentence.pronouns is not None:
                         votes[word.lower()][sentence.pronouns.get(index)] += 1
                     elif not tagged and (index or word.islower()):  # a sentence's first capital says nothing
-                        votes[word.lower()][Pronoun.UNKNOWN if word == word.lower() and span != first else None] += 1
+                        votes[word.lower()][Pronoun.OTHER if word == word.lower() and span != first else None] += 1
                     forms.add(word.lower())
             entities.update(forms)
     return {

@@ -2,28 +2,28 @@
 
 import hashlib
 import io
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
 from tqdm import tqdm
 
 from corefcli.checkpoint.folder import WEIGHTS
-from corefcli.config import Conventions, Device, ModelConfig
-from corefcli.document import Document, Sentence, Text
+from corefcli.config import Conventions, Device, LinkOptions, ModelConfig
+from corefcli.document import Document
 from corefcli.errors import CorefError
 from corefcli.files.output import make_folder, replace_file
-from corefcli.meic.engine import Encoded
+from corefcli.language import language_of
+from corefcli.meic.engine import Engine
 from corefcli.meic.learning.example import Example
-from corefcli.meic.resolver import MeicResolver, Resolution
+from corefcli.meic.resolver import Resolution
 from corefcli.meic.text.passages import Passage, cut_passages
 from corefcli.meic.text.pieces import PieceSplitter
-from corefcli.pipeline.conventions import conventions_for
+from corefcli.pipeline.conventions import choose_conventions
 from corefcli.pipeline.loading import load_engine
-from corefcli.pipeline.stages import resolve_document
-from corefcli.pipeline.tasks import Request
+from corefcli.pipeline.stages import Plan, resolve_document
 from corefcli.resolving import UNREPORTED
 from corefcli.training.data.examples import shown_examples
 
@@ -56,27 +56,22 @@ class Teacher:
         make_folder(self._store)
 
     @cached_property
-    def _resolver(self) -> MeicResolver:
-        return MeicResolver(load_engine(self.folder, self.config, self._device))
+    def _engine(self) -> Engine:
+        return load_engine(self.folder, self.config, self._device)
 
     def label(self, documents: Sequence[Document]) -> dict[Conventions, list[Document]]:
         """The documents with the teacher's entities, by the conventions that they follow."""
-        datasets, conventions_of = self.config.datasets, conventions_for(self.config)
-        labelled: dict[Conventions, list[Document]] = {}
+        datasets, labelled = self.config.datasets, dict[Conventions, list[Document]]()
         for number, document in enumerate(tqdm(documents, "The teacher reads", disable=None, leave=False), 1):
-            name = conventions_of("", document.sentences).name
+            name = choose_conventions(self.config, None, "", document.sentences).name
             index = self.config.dataset_index(name) + (number % _OTHER_CONVENTIONS == 0)
-            own = replace(datasets[index % len(datasets)] if datasets else Conventions(), zeros=False)
-            labelled.setdefault(own, []).append(self._resolve(document, replace(own, singletons=True)))
+            own = replace(datasets[index % len(datasets)], zeros=False)
+            resolve = partial(Resolution, self._engine, LinkOptions(), progress=UNREPORTED, submit=self._submit)
+            plan = Plan(
+                resolve, replace(own, singletons=True), language_of(own.language), quotations=self.config.quotations
+            )
+            labelled.setdefault(own, []).append(resolve_document(document, plan))
         return labelled
-
-    def _resolve(self, document: Document, conventions: Conventions) -> Document:
-        def resolve(texts: Iterable[Text]) -> Iterator[Resolution]:
-            for text in texts:
-                encoded = (Encoded(passage, _read(path)) for passage, path in self._encode(text.sentences))
-                yield Resolution(self._resolver, encoded, text, UNREPORTED)
-
-        return resolve_document(document, resolve, Request(lambda *_: conventions, quotations=self.config.quotations))
 
     def lessons(
         self,
@@ -89,7 +84,13 @@ class Teacher:
     ) -> Iterator[Lesson]:
         shown = shown_examples(documents, splitter, student, segment_words, own)
         for document, examples in tqdm(shown, "The teacher reads", len(documents), disable=None, leave=False):
-            passages, paths = zip(*self._encode(document.sentences), strict=True)
+            window, language = self.config.encoder.window, language_of(own.language)
+            passages = list(cut_passages(document.sentences, self._engine.splitter, window, language))
+            paths = list(map(self._path, passages))
+            for wait in [
+                self._submit(passage) for passage, path in zip(passages, paths, strict=True) if not path.exists()
+            ]:
+                wait()
             edges = np.cumsum([0, *(len(passage.words) for passage in passages)]).tolist()
             start = 0
             for example in examples:
@@ -99,15 +100,17 @@ class Teacher:
                 yield Lesson(example, labelled, stored)
                 start = end
 
-    def _encode(self, sentences: Iterable[Sentence]) -> list[tuple[Passage, Path]]:
-        engine, config = self._resolver.engine, self.config
-        passages = cut_passages(sentences, engine.splitter, config.encoder.window, config.features)
-        stored = [(passage, self._path(passage)) for passage in passages]
-        for encoded in filter(None, engine.encode(passage for passage, path in stored if not path.exists())):
-            data = io.BytesIO()
-            np.save(data, encoded.states.astype(np.float16))
-            replace_file(self._path(encoded.passage), data.getvalue())
-        return stored
+    def _submit(self, passage: Passage) -> Callable[[], np.ndarray]:
+        path = self._path(passage)
+        encoded = None if path.exists() else self._engine.submit(passage)
+
+        def states() -> np.ndarray:
+            if encoded:
+                np.save(data := io.BytesIO(), encoded().astype(np.float16))
+                replace_file(path, data.getvalue())
+            return _read(path)
+
+        return states
 
     def _path(self, passage: Passage) -> Path:
         key = b"".join(window.pieces.tobytes() + window.owners.tobytes() for window in passage.windows)

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from corefcli.config import Conventions, LinkOptions
+from corefcli.config import Conventions
 from corefcli.document import Document
 from corefcli.formats.annotated.corefud.heads import with_heads, with_placeholders_moved
 from corefcli.formats.annotated.zeros import remove_empty_nodes
-from corefcli.pipeline.stages import resolve_document
-from corefcli.pipeline.tasks import Request
+from corefcli.language import language_of
+from corefcli.pipeline.stages import Plan, resolve_document
 from corefcli.resolving import Resolver
 from corefcli.scoring import Match, Scores, Settings, score_documents
 from corefcli.training.data.survey import is_tagged
@@ -22,13 +22,13 @@ class DevSet(NamedTuple):
 def evaluate(resolver: Resolver, documents: Sequence[Document], conventions: Conventions) -> Scores:
     """By CorefUD's rules where the files have heads and tags, and otherwise by exact match. Zeros are predicted."""
     mentions = (mention for document in documents for entity in document.entities for mention in entity.mentions)
-    official = bool(conventions.name) and is_tagged(documents) and all(m.head is not None for m in mentions)
+    official = is_tagged(documents) and all(m.head is not None for m in mentions)
 
-    request = Request(lambda *_: conventions).suited_to(resolver.config, LinkOptions())
+    plan = Plan(resolver.resolve, conventions, language_of(conventions.language)).with_passes_of(resolver.config)
 
     def respond(key: Document) -> Document:
         given = remove_empty_nodes(key) if conventions.zeros else key
-        response = resolve_document(given, resolver.resolve, request)
+        response = resolve_document(given, plan)
         return with_heads(response) if official else response
 
     settings = Settings(Match.HEAD, False) if official else Settings(Match.EXACT, conventions.singletons)

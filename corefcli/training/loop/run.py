@@ -11,6 +11,7 @@ from corefcli import __version__
 from corefcli.checkpoint.files import write_json
 from corefcli.checkpoint.folder import locate
 from corefcli.checkpoint.model import save_network
+from corefcli.checkpoint.run import Checkpoint, DatasetResult, EpochResult, RunState, write_checkpoint
 from corefcli.config import Device
 from corefcli.errors import CorefError
 from corefcli.neural.devices import prefer_determinism
@@ -18,7 +19,6 @@ from corefcli.training.data.corpus import Corpus, digest
 from corefcli.training.data.teacher import Teacher
 from corefcli.training.loop.averaging import WeightAverage
 from corefcli.training.loop.processes import ProcessGroup
-from corefcli.training.loop.state import Checkpoint, DatasetResult, EpochResult, RunState, write_checkpoint
 from corefcli.training.loop.workspace import CHECKPOINT, LOG, TEACHER_STATES, clear_folder
 from corefcli.training.options import Options, find_teacher
 from corefcli.training.systems import conventions_of, new_trainer

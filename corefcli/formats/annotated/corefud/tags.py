@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from corefcli.document import Pronoun
 from corefcli.formats.annotated.corefud import syntax
+from corefcli.language import Pronoun
 
 _GENDERS = {"Masc": Pronoun.MASCULINE, "Fem": Pronoun.FEMININE, "Neut": Pronoun.NEUTER}
 _UNTAGGED = ("_", "X", "")
@@ -35,4 +35,4 @@ def _pronoun(upos: str, cell: str) -> Pronoun | None:
         return Pronoun.SPEAKERS if plural else Pronoun.SPEAKER
     if person == "2":
         return Pronoun.ADDRESSEE
-    return Pronoun.PLURAL if plural else _GENDERS.get(features.get("Gender" + owner, ""), Pronoun.UNKNOWN)
+    return Pronoun.PLURAL if plural else _GENDERS.get(features.get("Gender" + owner, ""), Pronoun.OTHER)

@@ -171,7 +171,7 @@ def _entities(record: Record, key: str, word_count: int, places: Pieces | PrecoP
             Mention((_span(pair, word_count),), probability=p) for pair, p in zip(cluster, probabilities, strict=True)
         ]
         if mentions:
-            labels = (value if isinstance(value, str) else None for value in (type, name))
+            labels = type if isinstance(type, str) else None, name if isinstance(name, str) else ""
             yield Entity(tuple(sorted(mentions, key=lambda mention: mention.span)), str(index), *labels)
 
 

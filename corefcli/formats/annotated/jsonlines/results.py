@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from corefcli.document import Fields, Layout, Sentence, Span, Speech
+from corefcli.document import Fields, Layout, Quotation, Sentence, Span
 from corefcli.formats.annotated.jsonlines.record import BadRecord, Record
 from corefcli.formats.annotated.jsonlines.syntax import FIELDS_KEY, is_result
 
@@ -54,7 +54,7 @@ def read_fields(record: Record) -> Fields | None:
     return Fields({name: record.get(str(key)) for name, key in keys.items()}, text_key)
 
 
-def read_quotations(record: Record, word_count: int, entity_ids: set[str]) -> tuple[Speech, ...] | None:
+def read_quotations(record: Record, word_count: int, entity_ids: set[str]) -> tuple[Quotation, ...] | None:
     if not is_result(record) or not record.is_array("quotations"):
         return None
     quotations = []
@@ -62,5 +62,5 @@ def read_quotations(record: Record, word_count: int, entity_ids: set[str]) -> tu
         start, end, speaker = (item.get(key) if isinstance(item, dict) else None for key in ("start", "end", "speaker"))
         if type(start) is not int or type(end) is not int or not 0 <= start < end <= word_count:
             raise BadRecord("a quotation's 'start' and 'end' are no span of the words; remove the key 'quotations'")
-        quotations.append(Speech(Span(start, end), str(speaker) if str(speaker) in entity_ids else None))
+        quotations.append(Quotation(Span(start, end), str(speaker) if str(speaker) in entity_ids else None))
     return tuple(sorted(quotations, key=lambda quotation: quotation.span))

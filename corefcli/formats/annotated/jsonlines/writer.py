@@ -42,9 +42,8 @@ class JsonlinesWriter(Writer):
             self._clusters, self._sentence_count = Clusters(), 0
             self._spools: defaultdict[str, Spool] = defaultdict(Spool)  # the inside of each key's array or string
         document = as_plain_spans(chunk.document, self._omissions)
-        self._clusters.add(document, self._numbers.assign(chunk, document.entities))
-        if document.quotations is not None:
-            self._clusters.add_quotations(self._quotations.add(chunk))
+        quotations = () if document.quotations is None else self._quotations.add(chunk)
+        self._clusters.add(document, self._numbers.assign(chunk, document.entities), quotations)
         if isinstance(source, JsonlinesSource) and "subtoken_map" not in source.record.places:  # clusters count words
             return self._edited_record(source, chunk) if chunk.last else ()
         self._keep_words(document)
@@ -107,18 +106,18 @@ class JsonlinesWriter(Writer):
         document, clusters, predicted = chunk.document, self._clusters, chunk.predicted is not None
         encode = json.JSONEncoder(ensure_ascii=ensure_ascii, separators=(comma, ":")).iterencode
         table = chunk.table() if predicted or any(entity.type for entity in document.entities) else {}
-        rows = [table[id] for id in self._numbers.ids()] if table else []
-        values = {"clusters": clusters.words(comma)}
+        rows = [table[id] for id in self._numbers] if table else []
+        values = {"clusters": clusters.by_entity("clusters", comma)}
         if document.layout:
-            values["char_clusters"] = clusters.characters(comma)
+            values["char_clusters"] = clusters.by_entity("char_clusters", comma)
         if predicted:
             values["names"] = encode([row.name for row in rows])
         if any(row.type for row in rows) or (document.conventions and not rows):
             values["types"] = encode([row.type for row in rows])
         if predicted:
-            values["probabilities"] = clusters.probabilities(comma)
+            values["probabilities"] = clusters.by_entity("probabilities", comma)
         if document.quotations is not None:
-            values["quotations"] = clusters.quotations(comma, self._numbers.ids(), bool(document.layout))
+            values["quotations"] = clusters.quotations(comma, self._numbers, bool(document.layout))
         if document.conventions:
             values["conventions"] = encode(document.conventions)
         return values

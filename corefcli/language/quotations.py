@@ -1,9 +1,10 @@
 """Which words stand inside quotation marks, and in which turn of a dialogue."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from corefcli.language import Language
 from corefcli.language.names import is_proper_name
 
 _CLOSERS = {
@@ -15,11 +16,7 @@ _CLOSERS = {
 }
 _STRAIGHT = ('"', "'")
 _SINGLE = ("'", "‘", "’", "`")
-# Words that have lost their beginning ('em, 'Twas, '90s), and their end (o' the, an' then).
-_ELIDED = re.compile(
-    r"[Tt](is|was|were|will|would|ain|isn|wasn|wer)?|[Ee]m|im|er?|ere|un|n|til|cause|bout|neath|\d\ds?"
-)
-_CLIPPED = frozenset(["o", "an", "th", "t", "wi", "d", "y", "n", "ol", "jus", "mo", "fo", "yo", "ha", "i"])
+_YEAR = re.compile(r"\d\ds?")  # '90s
 _LOOK_AHEAD = 200  # words
 
 
@@ -37,7 +34,8 @@ class QuoteTracker:
     paragraph.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, language: Language) -> None:
+        self._language = language
         self._opener: str | None = None
         self._turn = 0
 
@@ -51,7 +49,7 @@ class QuoteTracker:
         for index, word in enumerate(words):
             opens = False
             if self._opener is None or (index == 0 and word == self._opener):
-                if opens := _opens(words, index):
+                if opens := self._opens(words, index):
                     self._opener, opened_at = word, index
                     self._turn += not interrupted
                 elif word in _STRAIGHT and len(words) == 1:
@@ -70,8 +68,8 @@ class QuoteTracker:
             return True
         before = words[index - 1].lower()
         if not before[-1:].isalnum():
-            return not _is_elision(words, index)
-        if before in _CLIPPED or _is_elision(words, index):
+            return not self._is_elision(words, index)
+        if before in self._language.clipped or self._is_elision(words, index):
             return False
         if not before.endswith(("s", "in")):
             return True
@@ -81,23 +79,23 @@ class QuoteTracker:
         is_embedded = opened_at > 0 and words[opened_at - 1][-1:].isalnum()
         return is_embedded or is_proper_name(words[opened_at + 1 : index])
 
+    def _opens(self, words: Sequence[str], index: int) -> bool:
+        word = words[index]
+        if word not in _CLOSERS or (word in _STRAIGHT and index == len(words) - 1):
+            return False
+        if word not in _SINGLE:
+            return True
+        if self._is_elision(words, index):
+            return index == 0 and _closes_later(words, index)  # 'Tis true,' he said.
+        if word != "'" or index == 0 or not (before := words[index - 1].lower())[-1:].isalnum():
+            return True
+        # After a word, a straight mark opens only a phrase that the same sentence closes.
+        return before not in self._language.clipped and not before.endswith(("s", "in")) and "'" in words[index + 2 :]
 
-def _opens(words: Sequence[str], index: int) -> bool:
-    word = words[index]
-    if word not in _CLOSERS or (word in _STRAIGHT and index == len(words) - 1):
-        return False
-    if word not in _SINGLE:
-        return True
-    if _is_elision(words, index):
-        return index == 0 and _closes_later(words, index)  # 'Tis true,' he said.
-    if word != "'" or index == 0 or not (before := words[index - 1].lower())[-1:].isalnum():
-        return True
-    # After a word, a straight mark opens only a phrase that the same sentence closes.
-    return before not in _CLIPPED and not before.endswith(("s", "in")) and "'" in words[index + 2 :]
-
-
-def _is_elision(words: Sequence[str], index: int) -> bool:
-    return index + 1 < len(words) and bool(_ELIDED.fullmatch(words[index + 1]))
+    def _is_elision(self, words: Sequence[str], index: int) -> bool:
+        return index + 1 < len(words) and bool(
+            self._language.elided.fullmatch(words[index + 1]) or _YEAR.fullmatch(words[index + 1])
+        )
 
 
 def _closes_later(words: Sequence[str], index: int) -> bool:
@@ -110,42 +108,14 @@ def _closes_later(words: Sequence[str], index: int) -> bool:
     return False
 
 
-class QuoteTrackerV1:
-    """The tracker of models whose `features` version is 1. It knows no paragraphs."""
-
-    def __init__(self) -> None:
-        self._opener: str | None = None
-        self._turn = 0
-
-    def read(self, words: Sequence[str], opens_paragraph: bool = False) -> list[Quoting]:
-        """Take the next sentence."""
-        result = []
-        interrupted = False  # as in: "No," said she, "never." Both halves are one turn.
-        for index, word in enumerate(words):
-            if self._opener is None:
-                if self._opens(words, index):
-                    self._opener = word
-                    self._turn += not interrupted
-            elif word in _CLOSERS[self._opener] and self._closes(words, index):
-                self._opener = None
-                interrupted = index > 0
-            result.append(Quoting(self._opener is not None, self._turn))
-        return result
-
-    @staticmethod
-    def _opens(words: Sequence[str], index: int) -> bool:
-        word = words[index]
-        if word not in _CLOSERS or (word in _STRAIGHT and index == len(words) - 1):
-            return False
-        return word != "'" or index == 0 or not words[index - 1][-1:].isalnum()  # else an apostrophe
-
-    def _closes(self, words: Sequence[str], index: int) -> bool:
-        word = words[index]
-        if index == len(words) - 1:
-            return word != "“" or self._opener == "„"
-        if word == "“":
-            return self._opener == "„"
-        if index == 0:
-            return word not in _STRAIGHT
-        # After a word in -s or -in, a single mark is an apostrophe: the boys ' room, goin ' home.
-        return word not in ("'", "’") or not words[index - 1].endswith(("s", "in"))
+def quoted_spans(words: Iterable[tuple[Quoting, int]]) -> Iterator[tuple[int, int]]:
+    """From each word's quoting and paragraph. The spans hold their marks, and end with a paragraph at the latest."""
+    start, paragraph, position = None, 0, -1
+    for position, (quoting, own) in enumerate(words):
+        is_cut_off = quoting.opens or own != paragraph
+        if start is not None and (is_cut_off or not quoting.inside):
+            yield start, position + (not is_cut_off)
+            start = None
+        start, paragraph = position if quoting.opens else start, own
+    if start is not None:
+        yield start, position + 1

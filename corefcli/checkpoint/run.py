@@ -15,7 +15,6 @@ from corefcli.checkpoint.tensors import assign, read_tensors, write_tensors
 from corefcli.config import PretrainedConfig, SystemConfig, TrainingConfig
 from corefcli.errors import CorefError
 
-FORMAT_VERSION = 4
 _SUM = "sum:"
 
 
@@ -64,29 +63,29 @@ class Checkpoint:
     options: dict[str, Any]
     tensors: dict[str, Tensor]
     sums: dict[str, Tensor]  # for the weights' average
-    counters: dict[str, Any]  # the parts of the optimiser's state that are not tensors
+    header: dict[str, Any]  # its counters are the parts of the optimiser's state that are not tensors
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        tensors, header = read_tensors(path, FORMAT_VERSION)
+        tensors, header = read_tensors(path)
         try:
             stored = migrate_run(header["state"], header["format_version"])
             model = model_from_json(stored["model"], "state.model")
-            stand_in = asdict(
-                SystemConfig(PretrainedConfig(""), model.system)
-            )  # the field's type cannot name the system
+            stand_in = asdict(SystemConfig(PretrainedConfig(""), model.system))  # the field's type names no system
             state = replace(from_json(RunState, {**stored, "model": stand_in}, "state"), model=model)
             sums = {name.removeprefix(_SUM): tensors.pop(name) for name in list(tensors) if name.startswith(_SUM)}
-            return cls(path, state, header["options"], tensors, sums, header["counters"])
-        except (KeyError, TypeError, CorefError) as error:
+            return cls(path, state, header["options"], tensors, sums, header)
+        except (KeyError, TypeError, ValueError, CorefError) as error:
             raise damaged(path, f"its header is wrong: {error}") from error
 
     def restore(self, weights: Mapping[str, Tensor], optimizer: torch.optim.Optimizer) -> None:
-        assign(weights, {name: tensor for name, tensor in self.tensors.items() if "/" not in name}, self.path)
+        assign(
+            weights, {name: tensor for name, tensor in self.tensors.items() if "/" not in name}, self.header, self.path
+        )
         order = [weight for group in optimizer.param_groups for weight in group["params"]]
         number = {id(weight): index for index, weight in enumerate(order)}
         moments: dict[int, dict[str, Any]] = {}
-        for name, value in {**self.tensors, **self.counters}.items():
+        for name, value in {**self.tensors, **self.header["counters"]}.items():
             weight, _, key = name.partition("/")
             if key:
                 moments.setdefault(number[id(weights[weight])], {})[key] = value
@@ -109,6 +108,4 @@ def write_checkpoint(
     tensors = {name: value for name, value in moments.items() if isinstance(value, Tensor)}
     counters = {name: value for name, value in moments.items() if name not in tensors}
     header = {"state": asdict(state), "options": dict(options), "counters": counters}
-    write_tensors(
-        path, {**weights, **tensors, **{_SUM + name: total for name, total in sums.items()}}, FORMAT_VERSION, header
-    )
+    write_tensors(path, {**weights, **tensors, **{_SUM + name: total for name, total in sums.items()}}, header)

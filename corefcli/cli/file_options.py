@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
+from corefcli.cli.help import option
 from corefcli.files.output import FolderPath
 from corefcli.formats.registry import ANNOTATED_FORMATS, INPUT_FORMATS, OUTPUT_FORMATS
 
@@ -33,57 +34,20 @@ def _output_path(value: str) -> Path:
 InputPath = Annotated[
     Path, typer.Argument(metavar="IN", readable=False, help="A file, a .gz file, a folder, or - for standard input.")
 ]
+_OUT_HELP = "A file or a folder. Standard output if - or omitted."
 OutputPath = Annotated[
-    Path | None,
-    typer.Argument(
-        metavar="OUT",
-        parser=_output_path,
-        show_default=False,
-        help="A file or a folder. Standard output if - or omitted.",
-    ),
+    Path | None, typer.Argument(metavar="OUT", parser=_output_path, show_default=False, help=_OUT_HELP)
 ]
 FromFormat = Annotated[str | None, _format_option("--from", INPUT_FORMATS, _FROM_HELP)]
 FromAnnotatedFormat = Annotated[str | None, _format_option("--from", ANNOTATED_FORMATS, _FROM_HELP)]
-ToFormat = Annotated[
-    str | None,
-    _format_option(
-        "--to",
-        OUTPUT_FORMATS,
-        "The output's format. By default OUT's suffix decides, or else the input; plain text gives jsonlines.",
-        None,
-    ),
-]
-Encoding = Annotated[
-    str,
-    typer.Option(
-        "--encoding", metavar="NAME", help="The input's text encoding. Output is always UTF-8.", rich_help_panel=_FILES
-    ),
-]
-Strict = Annotated[
-    bool,
-    typer.Option("--strict", help="Refuse, instead of warning, if anything would be lost.", rich_help_panel=_FILES),
-]
+_TO_HELP = "The output's format. By default OUT's suffix decides, or else the input; plain text gives jsonlines."
+ToFormat = Annotated[str | None, _format_option("--to", OUTPUT_FORMATS, _TO_HELP, None)]
+Encoding = Annotated[str, option("--encoding", "The input's text encoding. Output is always UTF-8.", _FILES, "NAME")]
+Strict = Annotated[bool, option("--strict", "Refuse, instead of warning, if anything would be lost.", _FILES)]
 Overwrite = Annotated[
-    bool,
-    typer.Option(
-        "--overwrite",
-        help="Replace OUT even if it is prose, or another file that holds no coreference.",
-        rich_help_panel=_FILES,
-    ),
+    bool, option("--overwrite", "Replace OUT even if it is a file that holds no coreference.", _FILES)
 ]
 CastFile = Annotated[
-    Path | None,
-    typer.Option(
-        "--cast", metavar="FILE", readable=False, help="Obey this table of names and aliases, such as --to cast writes."
-    ),
+    Path | None, option("--cast", "Obey a table of characters, such as --to cast writes.", None, "FILE")
 ]
-TextField = Annotated[
-    str | None,
-    typer.Option(
-        "--text-field",
-        metavar="NAME",
-        show_default="text",
-        help="The field of each record that is its text.",
-        rich_help_panel=_FILES,
-    ),
-]
+TextField = Annotated[str | None, option("--text-field", "The field that is a record's text.", _FILES, "NAME", "text")]
