@@ -80,7 +80,7 @@ def load(
     backend: Literal["onnx", "torch"] | None = None,
     encoder: str | os.PathLike[str] | None = None,
 ) -> Model:
-    """Load a model folder, a Hugging Face repository or a bundled model: "large" (the default), "base" or "small".
+    """Load a model folder, a Hugging Face repository or a bundled model: "base" (the default), "large" or "small".
 
     The keywords are the options of `corefcli predict` that have their names. None leaves a choice to the model.
     """

@@ -11,9 +11,9 @@ _BY_NAME = {"roberta-large": LARGE, "all-MiniLM-L6-v2": SMALL}
 
 
 def default_for(encoder: str | None) -> Path:
-    """The large model, unless the user has brought along another encoder than its own."""
+    """The base model, unless the user has brought along another one's encoder."""
     if encoder is None:
-        return LARGE
+        return BASE
     try:
         return _BY_WIDTH.get(json.loads(Path(encoder, "config.json").read_bytes())["hidden_size"], BASE)
     except (OSError, ValueError, LookupError, TypeError):  # a name on the hub, or a fault that loading will report

@@ -24,7 +24,7 @@ _DATASET_HELP = (
 _ZEROS_HELP = "Predict zero mentions, if the model has learnt any, in documents with no empty nodes."
 _BACKEND_HELP = "onnx is the fast CPU path, with an int8 encoder. torch uses no int8, in CorefGen too."
 
-Model = Annotated[str | None, option("--model", _MODEL_HELP, metavar="NAME_OR_DIR", default="large")]
+Model = Annotated[str | None, option("--model", _MODEL_HELP, metavar="NAME_OR_DIR", default="base")]
 EncoderFolder = Annotated[str | None, _of_running("--encoder", "A local copy of the model's encoder.", metavar="DIR")]
 DeviceOption = Annotated[Device, _of_running("--device", "auto takes a GPU if there is one.")]
 BackendOption = Annotated[Backend | None, _of_running("--backend", _BACKEND_HELP, default="onnx on a CPU")]
