@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
 __all__ = [
+    "Character",
     "CorefError",
     "Document",
     "Entity",
     "Mention",
     "Model",
     "Quotation",
+    "Relation",
     "Score",
     "load",
     "read",
@@ -25,7 +27,7 @@ if TYPE_CHECKING:
     from corefcli.api.documents import Document
     from corefcli.api.files import Score, read, score, write
     from corefcli.api.model import Model, load
-    from corefcli.api.values import Entity, Mention, Quotation
+    from corefcli.api.values import Character, Entity, Mention, Quotation, Relation
     from corefcli.errors import CorefError
 else:  # so that a misspelt name is still a type error
 

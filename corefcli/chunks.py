@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from corefcli.describing import Describer
 from corefcli.document import Document, Entity, EntityTable
+from corefcli.errors import InputError
 from corefcli.omissions import Omissions
 
 
@@ -28,6 +29,7 @@ class Gap(NamedTuple):
 
     format: str
     text: str
+    fault: InputError | None = None  # of a record that could not be read, to which `text` is the answer
 
 
 class WriteOptions(NamedTuple):

@@ -26,27 +26,39 @@ def describe_entity(id: str, mentions: Iterable[Evidence], language: Language) -
             pronouns[label] += 1
     type, label = (max(own, key=own.__getitem__, default="") for own in (types, pronouns))
     name, aliases = wordings.name(), tuple(wordings.proper_names())
-    return Entity((), id, type or None, name, aliases, label, size, name.lower() in language.narrating)
+    is_uncased = name.upper() == name.lower() and label not in ("they/them", "it/its") and not language.is_pronoun(name)
+    return Entity(
+        (),
+        id,
+        type or None,
+        name,
+        aliases,
+        label,
+        size,
+        is_uncased or name.lower().replace("’", "'") in language.narrating,
+    )
 
 
 class Describer:
     """Describes entities of a document that is held whole."""
 
     def __init__(self, document: Document) -> None:
-        self._document = document
+        self._document, self._language = document, document.language.in_text(s.words for s in document.sentences)
         self._places = [(sentence, index) for sentence in document.sentences for index in range(len(sentence.words))]
 
     def table(self) -> EntityTable:
-        """Names and types that the file gives are kept."""
+        """Names, types and pronouns that the file gives are kept."""
         table = {}
         for entity in (entity for entity in self._document.entities if entity.mentions):
             found = self.describe(entity)
-            table[entity.id] = replace(found, name=entity.name or found.name, type=entity.type)
+            table[entity.id] = replace(
+                found, name=entity.name or found.name, type=entity.type, pronouns=entity.pronouns or found.pronouns
+            )
         return table
 
     def describe(self, entity: Entity) -> Entity:
         links = (self.link(mention, entity) for mention in sorted(entity.mentions, key=lambda each: each.span))
-        return describe_entity(entity.id, ((each.text, each.pronoun, None) for each in links), self._document.language)
+        return describe_entity(entity.id, ((each.text, each.pronoun, None) for each in links), self._language)
 
     def link(self, mention: Mention, entity: Entity) -> Link:
         words = [word for part in mention.parts for word in self._written(*part)]

@@ -7,12 +7,14 @@ its multiword-token ranges do not. Every span is half-open, like a Python slice.
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from statistics import mode
 from typing import Any, NamedTuple, Self, TypeVar
 
 from corefcli.language import ENGLISH, FEMALE, MALE, Language, Pronoun
 
 T = TypeVar("T")
 
+ENTITY_TYPES = tuple("person place organization animal plant object substance time number abstract event".split())
 ALIVE = ("person", "animal")
 _OFTEN = 10  # mentions
 
@@ -59,6 +61,7 @@ class Mention:
     head: int | None = None  # a position; None where the file gives no head
     zero: str | None = None  # for a predicted zero, which has no empty node yet: its relation to the word in `parts`
     probability: float | None = field(default=None, compare=False)  # see `Link`
+    written: tuple[str, ...] = field(default=(), compare=False)  # the fields of its bracket in a CorefUD file
 
     @property
     def span(self) -> Span:
@@ -85,7 +88,9 @@ class Entity:
     aliases: tuple[str, ...] = field(default=(), compare=False)  # its proper names, the commonest first
     pronouns: str = field(default="", compare=False)  # such as she/her
     size: int = field(default=0, compare=False)  # its number of mentions
-    narrates: bool = field(default=False, compare=False)  # whether it is known only as "I"
+    is_someone: bool = field(
+        default=False, compare=False
+    )  # with no name or gender: "I", or in a script with no capitals
 
     @property
     def is_alive(self) -> bool:
@@ -94,7 +99,7 @@ class Entity:
     @property
     def is_character(self) -> bool:
         """A person or an animal with a name, or one without who is often mentioned."""
-        is_often_mentioned = self.size >= _OFTEN and (self.pronouns in (MALE, FEMALE) or self.narrates)
+        is_often_mentioned = self.size >= _OFTEN and (self.pronouns in (MALE, FEMALE) or self.is_someone)
         return self.is_alive and (bool(self.aliases) or is_often_mentioned)
 
 
@@ -106,6 +111,16 @@ class Quotation(NamedTuple):
     entity: str | None  # the speaker's id
     probability: float | None = None
     step: int = 0  # as a `Link` has it
+
+
+class Relation(NamedTuple):
+    """Between two entities, by their ids."""
+
+    kind: str  # Bridge, or SplitAnte for a member of a group
+    antecedent: str
+    anaphor: str
+    position: int  # of the word at which it is stated
+    label: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -176,9 +191,13 @@ class Fields:
         self.values, self.text_key = values, text_key
         self.separator = separator  # None for JSON
         self.line = line  # as it was written, if it is JSON
+        self.exact: dict[str, str] = {}  # the JSON text of the values that Python would not write the same
+        self.may_vary = False  # whether a later record may have other fields, and a table can wait for that
 
-    def others(self) -> dict[str, Any]:
-        return {key: value for key, value in self.values.items() if key != self.text_key}
+    def others(self, exact: bool = False) -> dict[str, Any]:
+        return {
+            key: value for key, value in (self.values | (self.exact if exact else {})).items() if key != self.text_key
+        }
 
 
 @dataclass(frozen=True)
@@ -198,10 +217,14 @@ class Document:
     part: int | None = None  # CoNLL-2012 cuts a long text into numbered parts, each a document here
     source: Source | None = None
     reannotated: bool = False  # the entities replace the source's, none of which may be written
+    revised: bool = False  # or else, with it, they are the source's own with corrections
+    relations: tuple[Relation, ...] = field(default=(), compare=False)
     quotations: tuple[Quotation, ...] | None = None  # None where nobody has looked for them
+    title: str = field(default="", compare=False)  # that a book or a page gives itself
     layout: Layout | None = None  # None where the input was in words
     fields: Fields | None = field(default=None, compare=False)
     language: Language = field(default=ENGLISH, compare=False)
+    provenance: Mapping[str, Any] | None = field(default=None, compare=False)  # how its entities were predicted
     conventions: str = ""  # the training dataset that the entities were predicted to follow
 
     def __post_init__(self) -> None:
@@ -218,7 +241,26 @@ class Document:
         return sum(len(sentence.words) for sentence in self.sentences)
 
     def with_entities(self, entities: Iterable[Entity]) -> "Document":
-        return replace(self, entities=tuple(entities), reannotated=True)
+        return replace(self, entities=tuple(entities), reannotated=True, revised=False, relations=())
+
+    def as_revision_of(self, old: "Document") -> "Document":
+        """Mentions that `old` has too keep all that it says of them, and its relations follow their entities."""
+        known = {mention.parts: mention for entity in old.entities for mention in entity.mentions}
+        owners = {mention.parts: entity.id for entity in self.entities for mention in entity.mentions}
+        heirs = {each.id: [owners[m.parts] for m in each.mentions if m.parts in owners] for each in old.entities}
+        at = {(each.id, m.span.start): owners.get(m.parts) for each in old.entities for m in each.mentions}
+        relations = []
+        for each in old.relations:
+            if heirs.get(each.antecedent) and heirs.get(each.anaphor):
+                anaphor = at.get((each.anaphor, each.position)) or mode(heirs[each.anaphor])
+                relations.append(each._replace(antecedent=mode(heirs[each.antecedent]), anaphor=anaphor))
+        entities = (replace(e, mentions=tuple(known.get(m.parts, m) for m in e.mentions)) for e in self.entities)
+        return replace(
+            self.with_entities(entities),
+            revised=old.revised or not old.reannotated,
+            relations=tuple(each for each in relations if each.antecedent != each.anaphor),
+            provenance=old.provenance and {**old.provenance, "edited": True},
+        )
 
 
 class Text(NamedTuple):

@@ -10,6 +10,7 @@ from typing import TypeVar
 E = TypeVar("E", bound=str)
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_NO_MEMORY = re.compile("out of memory|can(no|')t allocate memory|failed to allocate|bad.alloc", re.IGNORECASE)
 
 
 class CorefError(Exception):
@@ -34,11 +35,13 @@ class ModelError(CorefError):
 
 @contextmanager
 def reporting_memory() -> Iterator[None]:
-    """PyTorch's errors are told by their text, so that it need not be imported."""
+    """The errors of PyTorch and ONNX Runtime are told by their text, so that neither need be imported."""
     try:
         yield
-    except (MemoryError, RuntimeError) as error:
-        if isinstance(error, RuntimeError) and not re.search("out of memory|can't allocate memory", str(error)):
+    except CorefError:
+        raise
+    except Exception as error:
+        if not (isinstance(error, MemoryError) or _NO_MEMORY.search(str(error))):
             raise
         on_gpu = re.search("CUDA|MPS|HIP", str(error))
         raise CorefError(

@@ -7,6 +7,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, SpanGroup, Token
 
 import corefcli
+from corefcli.language import language_of
 
 QUOTATIONS = "coref_quotations"
 _TABLES: Any = ("mentions", "quotations", "cast", "network")
@@ -15,10 +16,14 @@ _TABLES: Any = ("mentions", "quotations", "cast", "network")
 class Component:
     """Gives each entity a span group `<prefix>_<number>`, with `name` and `probabilities` in its attrs."""
 
-    def __init__(self, model: "corefcli.Model", prefix: str) -> None:
-        self._model, self._prefix = model, prefix + "_"
-        for name in ("coref_resolved", "coref_rows"):
+    def __init__(self, load: dict[str, Any], prefix: str) -> None:
+        self._model, self._prefix, self._arguments = corefcli.load(**load), prefix + "_", (load, prefix)
+        for name in ("coref_resolved", "coref_rows", "coref_language"):
             Doc.set_extension(name, default=None, force=True)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A process that `nlp.pipe` spawns loads the model for itself."""
+        return Component, self._arguments
 
     def __call__(self, doc: Doc) -> Doc:
         sentences = list(filter(None, _sentences(doc)))
@@ -41,7 +46,8 @@ class Component:
             doc.spans[QUOTATIONS] = SpanGroup(doc, name=QUOTATIONS, attrs={"speakers": speakers}, spans=quoted)
         else:
             doc.spans.pop(QUOTATIONS, None)
-        doc._.coref_resolved = resolved.resolved
+        doc._.coref_language = resolved.language
+        doc._.coref_resolved = resolved.resolved if language_of(resolved.language).has_grammar else None
         doc._.coref_rows = {table: resolved.rows(table) for table in _TABLES}
         return doc
 
@@ -76,11 +82,11 @@ def _sentences(doc: Doc) -> Iterator[list[Token]]:
             tokens[token.idx] = token
             words.append(Word(token.text, token.idx, text[end : token.idx]))
             end = token.idx + len(token)
-    for sentence, _ in split_sentences([*words, Word("", end, "")]):
+    for sentence, _ in split_sentences([*words, Word("", end, "")], language_of(doc.lang_)):
         yield [tokens[word.start] for word in sentence]
 
 
 @Language.factory("corefcli", assigns=["doc.spans"], default_config={"prefix": "coref_clusters", "load": {}})
 def make_component(nlp: Language, name: str, prefix: str, load: dict[str, Any]) -> Component:
     """`load` holds the arguments of `corefcli.load`."""
-    return Component(corefcli.load(**load), prefix)
+    return Component(load, prefix)

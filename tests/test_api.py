@@ -1,7 +1,8 @@
 import json
 import subprocess
 import sys
-from dataclasses import fields
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import fields, replace
 from inspect import signature
 
 import pytest
@@ -79,8 +80,8 @@ def test_a_file_gives_what_the_commands_give(cli, loaded, model, fixtures, tmp_p
     path, out = fixtures / name, tmp_path / "out"
     corefcli.write(corefcli.read(path), out)
     assert out.read_bytes() == path.read_bytes()
-    corefcli.write(loaded.resolve_all(corefcli.read(path)), out)
-    assert out.read_text() == cli("predict", path, "--model", model, "--backend", "torch").out
+    corefcli.write(loaded.resolve_all(corefcli.read(path), language="en"), out)
+    assert out.read_text() == cli("predict", path, "--model", model, "--backend", "torch", "--language", "en").out
     expected, scores = json.loads(cli("score", path, out, "--json").out), corefcli.score(path, out)
     assert scores["conll"].f1 == expected["conll"]
     assert scores["lea"] == corefcli.Score(**expected["metrics"]["lea"])
@@ -138,3 +139,34 @@ def test_a_zero_is_an_empty_mention(cuentos):
 def test_a_wrong_call_says_what_is_right(loaded, call, kind, message):
     with pytest.raises(kind, match=message):
         call(loaded)
+
+
+def test_options_for_one_call(loaded, story):
+    assert all(len(each.mentions) == 1 for each in loaded.resolve(story.text, threshold=1).entities)
+    assert loaded.resolve(story.text, tau1=3).provenance["options"]["tau1"] == 3
+    assert loaded.resolve(story.text).provenance["options"]["tau1"] == 50
+    with pytest.raises(TypeError, match="no option 'tau3'"):
+        loaded.resolve(story.text, tau3=1)
+
+
+def test_a_cast_goes_out_and_comes_back_in(loaded, story):
+    document = loaded.resolve(story.text)
+    cast = [replace(document.cast[0], name="Renamed")]
+    for corrected in (document.with_cast(cast), loaded.resolve(story.text, cast=cast)):
+        assert (corrected.cast[0].name, corrected.cast[0].mentions) == ("Renamed", cast[0].mentions)
+
+
+@pytest.mark.parametrize("format", ["jsonlines", "conll2012", "html", "cast"])
+def test_a_string_is_what_a_file_would_hold(story, tmp_path, format):
+    corefcli.write(story, tmp_path / "out", format=format)
+    assert story.to_string(format) == (tmp_path / "out").read_bytes().decode("utf-8-sig")
+
+
+def test_threads_share_a_model(loaded, stories):
+    calls = [(each.text, tau1) for each in corefcli.read(stories) for tau1 in (1, 50)]
+
+    def resolve(call):
+        return spans(loaded.resolve(call[0], tau1=call[1]))
+
+    with ThreadPoolExecutor(4) as threads:
+        assert list(threads.map(resolve, calls)) == list(map(resolve, calls))

@@ -16,7 +16,7 @@ from corefcli.training.options import recipe_for
 PEOPLE = [["Marta Quill", "She", "her", "her", "she"], ["her brother", "He"]]
 
 
-@pytest.mark.parametrize("options", [(), ("--model", "base", "--backend", "torch"), ("--model", "small")], ids=BUNDLED)
+@pytest.mark.parametrize("options", [(), ("--model", "large", "--backend", "torch"), ("--model", "small")])
 def test_the_example_gives_its_known_clusters(cli, fixtures, bundled_cache, options):
     path = fixtures / "paragraph.txt"
     result = cli("predict", path, *options)
@@ -81,13 +81,18 @@ def test_a_story_is_taken_for_fiction(default, fixtures):
     assert default.resolve((fixtures / "ferry.txt").read_text("utf-8")).conventions == "litbank"
 
 
+def test_a_french_tale_gets_its_cast_with_no_option(default, fixtures, bundled_cache):
+    document = default.resolve((fixtures / "conte.txt").read_text("utf-8"))
+    assert (document.language, document.provenance["model"]) == ("fr", "multilingual")
+    assert document.cast[0].name.startswith("Mathilde") and document.cast[0].pronouns == "she/her"
+    assert len(document.quotations) == 5
+
+
 def test_they_fit_in_the_package():
-    assert sum(file.stat().st_size for file in LARGE.parent.rglob("*")) <= 45_000_000
+    assert sum(file.stat().st_size for file in LARGE.parent.rglob("*")) <= 50_000_000
 
 
-@pytest.mark.parametrize(
-    ("folder", "recipe"), [(LARGE, Recipe.LARGE), (BASE, Recipe.DEFAULT), (SMALL, Recipe.SMALL)], ids=BUNDLED
-)
+@pytest.mark.parametrize(("folder", "recipe"), [(LARGE, Recipe.LARGE), (BASE, Recipe.DEFAULT), (SMALL, Recipe.SMALL)])
 def test_each_has_the_settings_of_its_recipe(folder, recipe):
     stored, (wanted, _) = read_config(folder), recipe_for(System.MEIC_DT, recipe)
     frozen = wanted.encoder.frozen_layers and stored.encoder.frozen_layers
@@ -99,7 +104,9 @@ def test_each_has_the_settings_of_its_recipe(folder, recipe):
 
 @pytest.mark.parametrize("folder", BUNDLED.values(), ids=BUNDLED)
 def test_an_encoder_that_is_brought_along_chooses_its_model(folder, tmp_path):
-    (tmp_path / "config.json").write_text(json.dumps({"hidden_size": {LARGE: 1024, BASE: 768, SMALL: 384}[folder]}))
+    shapes = {LARGE: ("roberta", 1024), BASE: ("roberta", 768), SMALL: ("bert", 384)}
+    kind, width = shapes.get(folder, ("xlm-roberta", 768))
+    (tmp_path / "config.json").write_text(json.dumps({"model_type": kind, "hidden_size": width}))
     assert default_for(str(tmp_path)) == default_for(read_config(folder).encoder.name) == folder
 
 

@@ -50,6 +50,7 @@ def workspace(tmp_path, monkeypatch, fixtures, stories, cuentos, bundled_cache):
             shutil.copy(source, tmp_path / name)
     paragraph = (fixtures / "paragraph.txt").read_text("utf-8")
     save_epub(tmp_path / "novel.epub", [f"<p>{paragraph}</p>"])
+    save_epub(tmp_path / "roman.epub", [f"<p>{(fixtures / 'conte.txt').read_text('utf-8')}</p>"])
     (tmp_path / "reviews.csv").write_text('id,text\n1,"The kettle is small, but it boils fast."\n')
     (tmp_path / "gap-development.tsv").write_text(GAP)
     (tmp_path / "test").mkdir()

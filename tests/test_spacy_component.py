@@ -1,3 +1,5 @@
+import copy
+
 import pytest
 import spacy
 from spacy.tokens import Doc
@@ -55,3 +57,10 @@ def test_it_gives_resolved_text_quotations_and_rows(model):
     assert doc._.coref_resolved == doc.text
     assert [span.text for span in doc.spans["coref_quotations"]] == ["“Go,”"]
     assert [doc.text[row["start_char"] : row["end_char"]] for row in doc._.coref_rows["quotations"]] == ["“Go,”"]
+
+
+def test_a_spawned_process_can_be_sent_the_component(model):
+    nlp = spacy.blank("en")
+    component = nlp.add_pipe("corefcli", config={"load": {"model": str(model), "backend": "torch"}})
+    assert copy.deepcopy(component)(nlp.make_doc("Ann left."))._.coref_language == "en"
+    assert component.__reduce__()[1][0]["model"] == str(model)

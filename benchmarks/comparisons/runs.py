@@ -54,7 +54,7 @@ class Bench:
         if not (path := folder / "states.safetensors").exists():
             MeicTrainer(network, [self.examples], TrainingConfig()).prepare()
             passages = [passage for example in self.examples for passage in example.passages]
-            passages += [passage for each in self.dev for passage in cut_passages(each.sentences, splitter, window, 1)]
+            passages += [passage for each in self.dev for passage in cut_passages(each.sentences, splitter, window)]
             with torch.no_grad():
                 save({_key(passage): network.encode(passage) for passage in passages}, path)
         self._states = load_file(path)

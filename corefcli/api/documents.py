@@ -1,19 +1,29 @@
 """The public document, and how it is made from the package's own."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from typing import Any, Literal
 
 from corefcli import document as inner
+from corefcli.api.casts import Cast, corrections_from
 from corefcli.api.edits import Annotation, edited
-from corefcli.api.values import Entity, Mention, Quotation
+from corefcli.api.values import Character, Entity, Mention, Quotation, Relation
 from corefcli.chunks import Chunk, WriteOptions
 from corefcli.errors import CorefError, choose
+from corefcli.files.lines import BOM
+from corefcli.formats.registry import OUTPUT_FORMATS
+from corefcli.formats.writing import write_documents
 from corefcli.omissions import Omissions
+from corefcli.pipeline.stages import corrected
 from corefcli.render.quotations import QuotationCollector, Quoted
 from corefcli.render.resolved import Substituter
 from corefcli.render.surface import Surface
 from corefcli.render.tables import TABLES
+
+OutputFormat = Literal[
+    "conll2012", "corefud", "jsonlines", "html", "resolved", "cast", "mentions", "quotations", "network"
+]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +37,9 @@ class Document:
     entities: tuple[Entity, ...]
     quotations: tuple[Quotation, ...] = field(default=(), repr=False)
     conventions: str | None = None  # the training dataset that the model followed, such as litbank or gum
+    language: str = field(default="en", compare=False)  # an ISO 639 code
+    provenance: Mapping[str, Any] | None = field(default=None, repr=False, compare=False)  # how it was predicted
+    relations: tuple[Relation, ...] = field(default=(), repr=False, compare=False)
     _chunk: Chunk = field(repr=False, compare=False)
 
     _presented: list["Document"] = field(default_factory=list, repr=False, compare=False)  # it, before any change
@@ -43,6 +56,26 @@ class Document:
         """The text with its pronouns replaced by what they stand for."""
         chunk = self._as_chunk()
         return Substituter(chunk.table()).text(chunk)
+
+    @property
+    def cast(self) -> tuple[Character, ...]:
+        """The characters, the most mentioned first."""
+        rows: list[Any] = [row | {"aliases": tuple(row["aliases"].split("; "))} for row in self.rows("cast")]
+        return tuple(Character(**row) for row in rows)
+
+    def with_cast(self, cast: Cast) -> "Document":
+        """The document as a corrected cast has it, without running a model again."""
+        corrections = corrections_from(cast)
+        assert corrections is not None
+        chunk = corrected(self._as_chunk(), corrections)
+        corrections.warn_of_unmatched()
+        return present(chunk)
+
+    def to_string(self, format: OutputFormat = "jsonlines") -> str:
+        """What `write` would put into a file."""
+        pieces: list[str] = []
+        write_documents([self._as_chunk()], pieces.append, format=choose("format", format, OUTPUT_FORMATS))
+        return "".join(pieces).removeprefix(BOM)
 
     def rows(self, table: Literal["mentions", "quotations", "cast", "network"] = "mentions") -> list[dict[str, Any]]:
         """One of the tables that `--to` writes, as `pandas.DataFrame` takes it."""
@@ -77,6 +110,10 @@ def present(chunk: Chunk) -> Document:
         places = {"start": start, "end": end, "start_char": found.start_char, "end_char": end_char}
         return Quotation(text=found.text, speaker=numbers.get(found.speaker), **places)
 
+    def entity(row: inner.Entity, chain: list[inner.Mention]) -> Entity:
+        described: dict[str, Any] = {key: getattr(row, key) for key in ("name", "type", "aliases", "pronouns")}
+        return Entity(mentions=tuple(map(mention, chain)), is_character=row.is_character, **described)
+
     document = Document(
         name=chunk.document.key,
         text=surface.text,
@@ -85,12 +122,16 @@ def present(chunk: Chunk) -> Document:
             tuple(word for index, word in enumerate(sentence.words) if index not in sentence.empty_nodes)
             for sentence in chunk.document.sentences
         ),
-        entities=tuple(
-            Entity(name=table[id].name, mentions=tuple(map(mention, chain)), type=table[id].type)
-            for chain, id in chains
-        ),
+        entities=tuple(entity(table[id], chain) for chain, id in chains),
         quotations=tuple(map(quotation, QuotationCollector().add(chunk))) if chunk.document.quotations else (),
         conventions=chunk.document.conventions or None,
+        language=chunk.document.language.code,
+        provenance=chunk.document.provenance,
+        relations=tuple(
+            Relation(kind=each.kind, antecedent=numbers[each.antecedent], anaphor=numbers[each.anaphor])
+            for each in chunk.document.relations
+            if each.antecedent in numbers and each.anaphor in numbers
+        ),
         _chunk=chunk,
     )
     return replace(document, _presented=[document])

@@ -8,6 +8,8 @@ from corefcli.api.values import Entity, Mention, Quotation
 from corefcli.chunks import Chunk
 from corefcli.describing import Describer
 from corefcli.errors import CorefError
+from corefcli.files.lines import first_line_end
+from corefcli.formats.annotated.corefud.syntax import NEWDOC, CorefudSource
 from corefcli.render.surface import Surface
 
 
@@ -18,11 +20,19 @@ class Annotation(NamedTuple):
     conventions: str | None
 
 
+def _renamed(source: inner.Source | None, name: str) -> inner.Source | None:
+    """Only CorefUD has the name in one line, and much beside the words that is worth keeping."""
+    if not isinstance(source, CorefudSource) or not any(map(NEWDOC.match, source.lines)):
+        return None
+    named = f"# newdoc id = {' '.join(name.split())}{first_line_end(source.lines)}"
+    return replace(source, lines=tuple(named if NEWDOC.match(line) else line for line in source.lines))
+
+
 def edited(now: Annotation, then: Annotation, chunk: Chunk) -> Chunk:
     """`then` is what `chunk` was presented as."""
     document = chunk.document
-    if now.name != then.name:  # the file's own lines have the old name
-        document = replace(document, name=now.name, part=None, source=None)
+    if now.name != then.name:
+        document = replace(document, name=now.name, part=None, source=_renamed(document.source, now.name))
     positions = [position for position, word in enumerate(Surface(document, show_empty_nodes=False).words) if word]
     chains = sorted(
         (each.mentions for each in document.entities if each.mentions), key=lambda own: min(m.order for m in own)
@@ -43,7 +53,9 @@ def edited(now: Annotation, then: Annotation, chunk: Chunk) -> Chunk:
 
     entities = [
         inner.Entity(
-            tuple(sorted(map(mention, each.mentions), key=lambda m: m.order)), str(number), each.type, each.name
+            tuple(sorted(map(mention, each.mentions), key=lambda m: m.order)),
+            *(str(number), each.type, each.name),
+            pronouns=each.pronouns,
         )
         for number, each in enumerate(now.entities)
     ]
@@ -56,7 +68,7 @@ def edited(now: Annotation, then: Annotation, chunk: Chunk) -> Chunk:
         return next((owners[own] for own in mentions if own in owners), None)
 
     quotations = tuple(inner.Quotation(span(each.start, each.end), speaker(each.speaker)) for each in now.quotations)
-    document = document.with_entities(entity for entity in entities if entity.mentions)
+    document = document.with_entities(entity for entity in entities if entity.mentions).as_revision_of(document)
     document = replace(
         document, quotations=quotations or (document.quotations and ()), conventions=now.conventions or ""
     )

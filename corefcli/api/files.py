@@ -7,21 +7,19 @@ from pathlib import Path
 from typing import Literal
 
 from corefcli import document as inner
-from corefcli.api.documents import Document, present
+from corefcli.api.documents import Document, OutputFormat, present
 from corefcli.chunks import Chunk
 from corefcli.errors import choose
-from corefcli.formats.identity import check_replaceable
 from corefcli.formats.reading import read_documents
 from corefcli.formats.registry import INPUT_FORMATS, OUTPUT_FORMATS
+from corefcli.formats.replacing import Guard
+from corefcli.formats.suffixes import format_for_output
 from corefcli.formats.writing import write_documents
 from corefcli.scoring import Match, Settings, tally_documents
 from corefcli.scoring.matching.checks import Findings
 from corefcli.scoring.matching.pairing import pair_documents
 
 FileName = str | os.PathLike[str]
-OutputFormat = Literal[
-    "conll2012", "corefud", "jsonlines", "html", "resolved", "cast", "mentions", "quotations", "network"
-]
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,10 +37,13 @@ def read(
     format: Literal["conll2012", "corefud", "jsonlines", "text", "markdown", "html", "epub", "records"] | None = None,
     encoding: str = "utf-8",
     text_field: str | None = None,
+    language: str | None = None,
 ) -> Iterator[Document]:
     """The documents of a file or a folder, one at a time. By default the format is recognised from content."""
     chosen = choose("format", format, INPUT_FORMATS)
-    documents = read_documents(Path(path), format=chosen, encoding=encoding, may_be_text=True, text_field=text_field)
+    documents = read_documents(
+        Path(path), format=chosen, encoding=encoding, may_be_text=True, text_field=text_field, language=language
+    )
     return (present(Chunk(document)) for document in documents)
 
 
@@ -56,12 +57,12 @@ def write(
 ) -> None:
     """Write one file, whole or not at all. By default its suffix gives the format, or else the documents' own does.
 
-    What the format cannot hold is logged as a warning, or refused if `strict`. A file that holds no coreference, such
-    as prose, is replaced only with `overwrite`.
+    What the format cannot hold is logged as a warning, or refused if `strict`. Without `overwrite`, a file is replaced
+    only if it is empty, says that corefcli made it, or holds the same documents in the same format.
     """
-    if not overwrite:
-        check_replaceable(Path(path), "pass overwrite=True")
-    write_documents(_chunks(documents), Path(path), format=choose("format", format, OUTPUT_FORMATS), strict=strict)
+    chosen = choose("format", format, OUTPUT_FORMATS) or format_for_output(Path(path))
+    guard = Guard(None if overwrite else Path(path), chosen, "pass overwrite=True")
+    write_documents(_chunks(documents), Path(path), format=chosen, strict=strict, guard=guard)
 
 
 def score(

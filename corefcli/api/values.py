@@ -1,4 +1,4 @@
-"""The parts of a public document. The package makes these, and they do not change."""
+"""The parts of a public document. They do not change; `dataclasses.replace` makes new ones."""
 
 from dataclasses import dataclass
 
@@ -23,6 +23,29 @@ class Entity:
     name: str
     mentions: tuple[Mention, ...]
     type: str | None = None  # person, place, organization, object, event and so on, where the model or file gives one
+    aliases: tuple[str, ...] = ()  # its proper names, the commonest first
+    pronouns: str = ""  # he/him, she/her, they/them or it/its, in every language; empty if none stands for it
+    is_character: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Character:
+    """A row of a cast. In one that is given, all but the name may be left out."""
+
+    name: str
+    aliases: tuple[str, ...] = ()
+    type: str | None = None
+    pronouns: str = ""
+    mentions: int = 0
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Relation:
+    """A link between two entities that a CorefUD file states."""
+
+    kind: str  # Bridge, or SplitAnte for a member of a group
+    antecedent: int  # an index into the document's entities
+    anaphor: int
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

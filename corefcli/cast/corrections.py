@@ -1,5 +1,6 @@
 """A reader's own table of the cast, and the pass that obeys it."""
 
+import hashlib
 import logging
 import re
 from collections import defaultdict
@@ -10,16 +11,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 from corefcli.cast.recasting import follow_names, with_missed_names
-from corefcli.document import Decision, Entity, EntityTable, Link, Sentence
+from corefcli.document import ENTITY_TYPES, Decision, Entity, EntityTable, Link, Sentence
 from corefcli.errors import InputError
 from corefcli.files.lines import display_name, excerpt, read_fragments, whole_lines
 from corefcli.files.tables import from_text, plain, read_table
+from corefcli.language import PRONOUN_SETS
 from corefcli.language.names import alias_key, name_within
 from corefcli.result import Result
 
 logger = logging.getLogger(__name__)
 
 _BETWEEN_ALIASES = re.compile(r"[;|\n]|,(?=\s*[^\sa-z])")  # a comma before a small letter is part of a phrase
+_COLUMNS = ("name", "aliases", "type", "pronouns")
 _MOST_WARNINGS = 10
 
 
@@ -37,25 +40,43 @@ def read_cast(path: Path) -> list[Character]:
     lines = whole_lines(read_fragments(path, "utf-8", 'save the cast as "CSV UTF-8"'))
     table = read_table(list(lines), "name", file)
     header = [plain(cell) for cell in table.header or ("name",)]
+    header = [heading if heading in _COLUMNS else _column_meant(heading, header, file) for heading in header]
     characters = []
     for line, cells in table.rows:
         cells = [from_text(cell).strip() for cell in cells]
         fields = dict(zip(header, cells, strict=False))
-        listed = [fields.get("aliases") or fields.get("alias", ""), *cells[len(header) :]]
+        listed = [fields.get("aliases", ""), *cells[len(header) :]]
         listed += [cell for heading, cell in zip(header, cells, strict=False) if not heading]
         aliases = [alias.strip() for cell in listed for alias in _BETWEEN_ALIASES.split(cell) if alias_key(alias)]
         if name := fields.get("name") or next(iter(aliases), ""):
-            characters.append(Character(name, tuple(aliases), fields.get("type", ""), fields.get("pronouns", ""), line))
+            characters.append(character(name, aliases, fields.get("type", ""), fields.get("pronouns", ""), file, line))
     if not characters:
         raise InputError(file, None, "no character is listed; give a table with the columns name and aliases")
     return characters
 
 
+def _column_meant(heading: str, header: Sequence[str], file: str) -> str:
+    """Columns of the reader's own, such as notes, are passed over. One that may mean the aliases is not."""
+    if "aliases" not in header and "alias" in heading:
+        return "aliases"
+    if "aliases" not in header and re.search("names|nick|aka|known|called|variant", heading):
+        raise InputError(file, None, f"the column {excerpt(heading)} is not known; name it aliases, or remove it")
+    return "pronouns" if heading == "pronoun" else heading
+
+
+def character(name: str, aliases: Iterable[str], type: str, pronouns: str, file: str, line: int) -> Character:
+    if type and type.lower() not in (*ENTITY_TYPES, "other"):
+        raise InputError(file, line, f"the type {excerpt(type)} is not known; give one of {', '.join(ENTITY_TYPES)}")
+    sets = {own.partition("/")[0]: own for own in PRONOUN_SETS.values()}
+    return Character(name, tuple(aliases), type, sets.get(pronouns.lower().partition("/")[0].strip(), pronouns), line)
+
+
 class Corrections:
     """One table, which may serve several documents."""
 
-    def __init__(self, path: Path) -> None:
-        self._file, self._characters = display_name(path), read_cast(path)
+    def __init__(self, characters: Sequence[Character], file: str) -> None:
+        self._file, self._characters = file, characters
+        self.checksum = hashlib.sha256(ascii([each[:-1] for each in characters]).encode()).hexdigest()[:16]
         self._rows: dict[str, list[int]] = defaultdict(list)  # by alias
         for number, character in enumerate(self._characters):
             for key in dict.fromkeys(map(alias_key, character.aliases)):
@@ -115,7 +136,7 @@ class Corrections:
 @contextmanager
 def obeying(path: Path | None) -> Iterator[Corrections | None]:
     """Only the last document shows which aliases match nothing."""
-    corrections = Corrections(path) if path else None
+    corrections = Corrections(read_cast(path), display_name(path)) if path else None
     yield corrections
     if corrections:
         corrections.warn_of_unmatched()

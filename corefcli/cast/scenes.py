@@ -15,9 +15,9 @@ _PAUSE_WORDS = 120
 _LONGEST_SCENE = 12_000
 _PRESENCE_WORDS = 400
 _TAG_REACH = 8  # words between a quotation and the one who says it
-_BEFORE_ADDRESS = frozenset([*",;!?.“\"‘'—", "--", "``"])
+_BEFORE_ADDRESS = frozenset([*",;!?.“\"‘'—«»„–¡", "--", "``"])
 _ADDRESS_WORDS = 4
-_AFTER_ADDRESS = frozenset([*",.;!?—", "--"])
+_AFTER_ADDRESS = frozenset([*",.;!?—–", "--"])
 
 
 @dataclass
@@ -98,7 +98,7 @@ class Scene:
     def _same_turn(self, before: Span, span: Span, earlier_tags: list[int], tags: list[int]) -> bool:
         if tags and earlier_tags and self.links[tags[0]].entity != self.links[earlier_tags[-1]].entity:
             return False
-        is_left_open = before.end == span.start and not self._is_closed(before)
+        is_left_open = before.end == span.start and self._is_marked(span) and not self._is_closed(before)
         if is_left_open and not tags:
             return True
         if self._paragraphs[-1]:
@@ -107,12 +107,19 @@ class Scene:
         stops = sum(word in (".", "!", "?") for word in self.words[before.end : span.start - 1])
         return not stops and any(before.end <= self._starts[tag] < span.start for tag in earlier_tags)
 
+    def _is_marked(self, span: Span) -> bool:
+        return self.words[span.start] not in self.language.dashes and not self.words[span.start][0].isalnum()
+
     def _is_closed(self, span: Span) -> bool:
-        return not QuoteTracker(self.language).read(self.words[span.start : span.end])[-1].inside
+        return (
+            not self._is_marked(span)
+            or not QuoteTracker(self.language).read(self.words[span.start : span.end])[-1].inside
+        )
 
     def _is_speech(self, start: int, end: int) -> bool:
         """A quoted phrase within a sentence is not."""
         is_embedded = start not in self._sentence_starts and self.words[start - 1][-1].isalnum()
+        is_embedded = is_embedded and self._is_marked(Span(start, end))
         return end - start > 2 and not (is_embedded and self.words[start - 1].lower() not in self.language.speech_verbs)
 
     def _mentions(self, start: int, end: int) -> range:
@@ -142,7 +149,8 @@ class Scene:
         if span.end < len(self.words) and self._paragraphs[span.end] == self._paragraphs[span.start]:
             after = self._narration(span.end, 1)[:_TAG_REACH]
             is_new_sentence = self.words[span.end - 2] == "." and self.words[span.end][0].isupper()
-            if not is_new_sentence and self._has_verb(after):
+            first = next((self.words[at] for at in after if self.words[at][0].isalpha()), "")
+            if not is_new_sentence and (self._has_verb(after) or (first.islower() and not self.language.strict_tags)):
                 tags.append(self._subject(after))
         if span.start and self.words[span.start - 1] in (",", ":", "--", "—", ";"):
             before = self._narration(span.start - 1, -1)

@@ -26,10 +26,11 @@ def locate(model: str) -> Path:
         raise ModelError(f"{model} is a file; --model takes the folder that holds {CONFIG} and {WEIGHTS}")
     if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", model) or path.parent.is_dir():
         raise ModelError(
-            f"there is no model folder {model}; check the path, or name a bundled model: large, base or small"
+            f"there is no model folder {model}; check the path, or name a bundled model: {', '.join(BUNDLED)}"
         )
 
     from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import GatedRepoError
 
     try:
         folder = Path(hf_hub_download(model, CONFIG)).parent
@@ -37,6 +38,9 @@ def locate(model: str) -> Path:
         hf_hub_download(model, WEIGHTS, revision=folder.name)
     except ModelError:
         raise
+    except GatedRepoError as error:
+        remedy = "accept its terms on its page, and log in with `hf auth login` or set HF_TOKEN"
+        raise ModelError(f"{model} is a gated repository on the Hugging Face Hub; {remedy}") from error
     except Exception as error:  # the hub's errors share no base class
         raise ModelError(
             f"{model} is not a folder, and cannot be had from the Hugging Face Hub ({first_line(error)}); "

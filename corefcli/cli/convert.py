@@ -17,6 +17,7 @@ def convert(
     overwrite: file_options.Overwrite = False,
     cast: file_options.CastFile = None,
     text_field: file_options.TextField = None,
+    language: file_options.LanguageCode = None,
 ) -> None:
     """Convert between CoNLL-2012, CorefUD and jsonlines, split plain text into words, or write a page or a table.
 
@@ -29,6 +30,7 @@ def convert(
       corefcli convert novel.conll novel.html
       cat gold | corefcli convert - --to conll2012
     """
-    options = FileOptions(ReadOptions(source_format, encoding, text_field=text_field), target_format, strict, overwrite)
+    reading = ReadOptions(source_format, encoding, text_field=text_field).in_language(language)
+    options = FileOptions(reading, target_format, strict, overwrite)
     with obeying(cast) as corrections:
         convert_files(source, target, options, corrections)

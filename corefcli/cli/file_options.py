@@ -44,10 +44,10 @@ _TO_HELP = "The output's format. By default OUT's suffix decides, or else the in
 ToFormat = Annotated[str | None, _format_option("--to", OUTPUT_FORMATS, _TO_HELP, None)]
 Encoding = Annotated[str, option("--encoding", "The input's text encoding. Output is always UTF-8.", _FILES, "NAME")]
 Strict = Annotated[bool, option("--strict", "Refuse, instead of warning, if anything would be lost.", _FILES)]
-Overwrite = Annotated[
-    bool, option("--overwrite", "Replace OUT even if it is a file that holds no coreference.", _FILES)
-]
+Overwrite = Annotated[bool, option("--overwrite", "Replace OUT even if corefcli could not make it again.", _FILES)]
 CastFile = Annotated[
     Path | None, option("--cast", "Obey a table of characters, such as --to cast writes.", None, "FILE")
 ]
+_LANGUAGE_HELP = "The language of every text, such as fr."
+LanguageCode = Annotated[str | None, option("--language", _LANGUAGE_HELP, None, "CODE", "found in each text")]
 TextField = Annotated[str | None, option("--text-field", "The field that is a record's text.", _FILES, "NAME", "text")]

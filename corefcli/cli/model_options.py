@@ -17,14 +17,16 @@ EVICTION_HELP = "Which entity leaves a full cache. none lets the cache grow with
 CONDENSE_HELP = "Which mentions stand for an entity that has more than τ2."
 WINDOW_SENTENCES_HELP = "The most sentences in a window."
 WINDOW_STEP_HELP = "How many sentences leave a full window."
-_MODEL_HELP = "A bundled model (large, base or small), a folder that `train` wrote, or one on the Hugging Face Hub."
+_MODEL_HELP = (
+    "A bundled model (base, large, small or multilingual), a folder that `train` wrote, or one on the Hugging Face Hub."
+)
 _DATASET_HELP = (
     "Follow the conventions of this dataset: litbank for the people of fiction, gum for things and events too."
 )
 _ZEROS_HELP = "Predict zero mentions, if the model has learnt any, in documents with no empty nodes."
 _BACKEND_HELP = "onnx is the fast CPU path, with an int8 encoder. torch uses no int8, in CorefGen too."
 
-Model = Annotated[str | None, option("--model", _MODEL_HELP, metavar="NAME_OR_DIR", default="base")]
+Model = Annotated[str | None, option("--model", _MODEL_HELP, metavar="NAME_OR_DIR", default="base or multilingual")]
 EncoderFolder = Annotated[str | None, _of_running("--encoder", "A local copy of the model's encoder.", metavar="DIR")]
 DeviceOption = Annotated[Device, _of_running("--device", "auto takes a GPU if there is one.")]
 BackendOption = Annotated[Backend | None, _of_running("--backend", _BACKEND_HELP, default="onnx on a CPU")]

@@ -12,8 +12,9 @@ from corefcli.cli.model_options import of_cache, of_mentions
 from corefcli.config import Device, LinkOptions
 from corefcli.errors import CorefError
 from corefcli.formats.format import ReadOptions
+from corefcli.language.identification import language_named
 from corefcli.pipeline.files import predict_files
-from corefcli.pipeline.loading import Runner, Setup
+from corefcli.pipeline.loading import Runner, Setup, find_setups
 from corefcli.pipeline.outputs import FileOptions
 from corefcli.pipeline.planning import Planner
 from corefcli.resolving import Progress
@@ -26,6 +27,7 @@ def predict(
     target: file_options.OutputPath = None,
     target_format: file_options.ToFormat = None,
     model: model_options.Model = None,
+    language: file_options.LanguageCode = None,
     source_format: file_options.FromFormat = None,
     encoding: file_options.Encoding = "utf-8",
     strict: file_options.Strict = False,
@@ -50,7 +52,9 @@ def predict(
     device: model_options.DeviceOption = Device.AUTO,
     backend: model_options.BackendOption = None,
     encoder: model_options.EncoderFolder = None,
-    resume: Annotated[bool, option("--resume", "Skip the files that are already in OUT.", _CORPORA)] = False,
+    resume: Annotated[
+        bool, option("--resume", "Skip the files in OUT that were made in the same way.", _CORPORA)
+    ] = False,
     workers: Annotated[int, option("--workers", "Processes that share the cores or the GPUs.", _CORPORA)] = 1,
     ray: Annotated[
         str | None, option("--ray", "Spread the documents over this Ray cluster.", _CORPORA, "ADDRESS")
@@ -67,6 +71,7 @@ def predict(
       corefcli predict in.conll out.conll --tau1 50 --tau2 30
       corefcli predict novel.txt novel.jsonl
       corefcli predict novel.txt novel.html
+      corefcli predict roman.epub roman.html
       corefcli predict reviews.csv --to resolved
       corefcli predict corpus/ resolved/ --workers 2 --resume
       echo "Ann saw her brother." | corefcli predict -
@@ -79,12 +84,15 @@ def predict(
     if workers > 1 and ray is not None:
         raise CorefError("--ray takes all the workers of its cluster; leave out --workers")
 
-    setup = Setup.find(model, encoder, options, device, backend)
+    setups = find_setups(model, encoder, options, device, backend)
+    named = language_named(language)
     coloured = target is None and sys.stdout is not None and sys.stdout.isatty()
     announces = dataset is None and sys.stderr is not None and sys.stderr.isatty()
     reading = ReadOptions(source_format, encoding, text_field=text_field)
-    with obeying(cast) as corrections, _running(setup, workers, ray) as runner:
-        planner = Planner(setup, runner, dataset, zeros, singletons, gold_mentions, corrections, announces)
+    with obeying(cast) as corrections, _running(setups[0], workers, ray) as runner:
+        planner = Planner(
+            setups, runner, dataset, zeros, singletons, gold_mentions, corrections, named, reading, announces
+        )
         predict_files(source, target, planner, FileOptions(reading, target_format, strict, overwrite, resume, coloured))
 
 
@@ -99,9 +107,5 @@ def _running(setup: Setup, workers: int, ray: str | None) -> Iterator[Runner]:
             return
         from corefcli.workers import cluster, processes
 
-        with (
-            cluster.cluster_pool(setup, ray, progress)
-            if ray
-            else processes.process_pool(setup, workers, progress) as pool
-        ):
+        with cluster.cluster_pool(setup, ray, progress) if ray else processes.process_pool(workers, progress) as pool:
             yield pool

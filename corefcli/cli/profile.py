@@ -19,7 +19,8 @@ from corefcli.config import Backend, Device, LinkOptions
 from corefcli.errors import CorefError
 from corefcli.files.lines import STANDARD_STREAM
 from corefcli.formats.format import ReadOptions
-from corefcli.pipeline.loading import Setup
+from corefcli.language.identification import language_named
+from corefcli.pipeline.loading import find_setups
 from corefcli.pipeline.planning import Planner
 
 _SEVERAL = " Several values, as in 10,30,50, give a sweep."
@@ -28,6 +29,7 @@ _SEVERAL = " Several values, as in 10,30,50, give a sweep."
 def profile(
     source: file_options.InputPath,
     model: model_options.Model = None,
+    language: file_options.LanguageCode = None,
     tau1: Annotated[list[str] | None, typer.Option(metavar="N", help=model_options.TAU1_HELP + _SEVERAL)] = None,
     tau2: Annotated[list[str] | None, typer.Option(metavar="N", help=model_options.TAU2_HELP + _SEVERAL)] = None,
     train: Annotated[bool, typer.Option("--train", help="Measure a training step on each annotated document.")] = False,
@@ -70,8 +72,10 @@ def profile(
         raise CorefError("--plot and --backend onnx are for prediction; leave them out with --train")
     if plot:
         check_plot(plot)
-    setup = Setup.find(model, encoder, sweep[0], device, backend)
-    planner = Planner(setup, dataset=dataset, zeros=zeros, gold_mentions=gold_mentions)
+    setups = find_setups(model, encoder, sweep[0], device, backend)
+    planner = Planner(
+        setups, dataset=dataset, zeros=zeros, gold_mentions=gold_mentions, language=language_named(language)
+    )
 
     from tqdm import tqdm
 

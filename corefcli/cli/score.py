@@ -19,8 +19,8 @@ from corefcli.errors import CorefError
 from corefcli.files.lines import STANDARD_STREAM
 from corefcli.files.output import open_output
 from corefcli.formats.folders import files_in, is_folder
-from corefcli.formats.identity import check_replaceable
 from corefcli.formats.reading import read_documents
+from corefcli.formats.replacing import Guard
 from corefcli.formats.suffixes import format_for_output
 from corefcli.scoring import Dataset, Match, Scores, Settings, ZeroMatch, tally_documents
 from corefcli.scoring.analysis.breakdown import Breakdown
@@ -112,7 +112,7 @@ def _page(path: Path | None, inputs: list[Path]) -> Iterator[OnPair | None]:
         return
     if format_for_output(path) != Format.HTML or os.path.realpath(path) in map(os.path.realpath, inputs):
         raise CorefError(f"--html {path}: give the page a name of its own that ends in .html")
-    check_replaceable(path, "remove it")
+    Guard(path, Format.HTML, "remove it")
     with open_output(path) as write:
         yield ComparisonPage(write, f"{inputs[1].name} against {inputs[0].name}").add
 

@@ -124,7 +124,7 @@ def train(
     """
     options = {key: value for key, value in context.params.items() if value is not None and key not in _NOT_SETTINGS}
 
-    from corefcli.training.loop.workspace import OPTIONS, check_folder
+    from corefcli.training.loop.workspace import OPTIONS, check_folder, free_path
     from corefcli.training.planning import plan_run
 
     resuming = check_folder(out, resume, overwrite)
@@ -147,6 +147,6 @@ def train(
         if not group.rank:
             settled = {name: getattr(state.training, name) for name in ("seed", "accumulation", "epochs", "max_steps")}
             given = {**context.params, **(checkpoint.options if checkpoint else {}), **options, **settled}
-            write_config_file(context, given, out / OPTIONS)
+            write_config_file(context, given, free_path(out, OPTIONS, config))
         introduce(run, resuming)
         complete(run, out)

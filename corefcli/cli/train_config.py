@@ -32,8 +32,10 @@ def read_config_file(context: typer.Context, path: Path) -> None:
     text = "".join(read_fragments(path, "utf-8")).removeprefix(BOM)
     try:
         given = tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(str(path), None, f'not TOML ({error}); write lines such as recipe = "large"') from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(
+            str(path), None, f'not TOML ({first_line(error)}); write lines such as recipe = "large"'
+        ) from None
     options = _options_by_key(context)
     del options["config"]
     defaults: dict[str, Any] = {}

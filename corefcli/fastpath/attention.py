@@ -31,14 +31,14 @@ def _unmasked(
 AttentionInterface.register(_NAME, _unmasked)
 
 
-def fuse_attention(model: Any, pieces: Tensor) -> None:
-    """`pieces` fill a window. An encoder whose attention has local masks or biases keeps its own, unfused."""
+def fuse_attention(model: Any, vectors: Tensor) -> None:
+    """`vectors` fill a window. An encoder whose attention has local masks or biases keeps its own, unfused."""
     # PyTorch's fused kernels export with checks for NaN on every attention score.
     model.set_attn_implementation("eager")
-    expected = model(input_ids=pieces)[0]
+    expected = model(inputs_embeds=vectors)[0]
     try:
         model.set_attn_implementation(_NAME)
-        same = torch.allclose(model(input_ids=pieces)[0], expected, rtol=1e-3, atol=1e-3)
+        same = torch.allclose(model(inputs_embeds=vectors)[0], expected, rtol=1e-3, atol=1e-3)
     except Exception:  # an architecture can object in any way
         same = False
     if not same:

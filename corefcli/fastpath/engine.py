@@ -9,15 +9,13 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 import psutil
-from tokenizers import Tokenizer
 
 from corefcli.config import ModelConfig
+from corefcli.fastpath.vocabulary import Vocabulary
 from corefcli.meic.engine import Embedded
 from corefcli.meic.memory.pairs import Pairs
 from corefcli.meic.text.passages import Passage
-from corefcli.meic.text.pieces import PieceSplitter
 
-TOKENIZER = "tokenizer.json"
 FEATURE_SCORES = "shortlist.npy"
 
 
@@ -26,7 +24,9 @@ def usable_cores() -> int:
     limit = os.environ.get("OMP_NUM_THREADS", "")
     if limit.isdecimal() and int(limit):
         return int(limit)
-    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    from loky import cpu_count
+
+    allowed = cpu_count()  # by a container's quota too
     return min(allowed, psutil.cpu_count(logical=False) or allowed)
 
 
@@ -60,11 +60,12 @@ class OnnxEngine:
 
     def __init__(self, folder: Path, config: ModelConfig) -> None:
         self.config = config
-        self.splitter = PieceSplitter(Tokenizer.from_file(str(folder / TOKENIZER)), config.encoder.capitals)
+        self._vocabulary = Vocabulary(folder, config.encoder)
+        self.splitter = self._vocabulary.splitter
         self._feature_scores = np.load(folder / FEATURE_SCORES) if config.shortlist else np.empty(0)
         cores = usable_cores()
         self._workers = min(cores, 2)  # on two cores, two windows at once beat two threads on one
-        self._encoder = Graph(folder / "encoder.onnx", -(-cores // self._workers))
+        self._encoder = Graph(folder / "encoder.onnx", cores - self._workers + 1)  # the workers share one pool
         self._extractor, self._embedder, self._clusterer = (
             Graph(folder / f"{name}.onnx") for name in ("extractor", "embedder", "clusterer")
         )
@@ -74,7 +75,9 @@ class OnnxEngine:
         return _threads(os.getpid(), self._workers).submit(self._encode, passage).result
 
     def _encode(self, passage: Passage) -> np.ndarray:
-        parts = (self._encoder(window.pieces[None], window.pooling())[0] for window in passage.windows)
+        parts = (
+            self._encoder(self._vocabulary.vectors(each.pieces)[None], each.pooling())[0] for each in passage.windows
+        )
         return sum(parts, next(parts))
 
     def extract(self, states: np.ndarray, dataset: int) -> list[np.ndarray]:

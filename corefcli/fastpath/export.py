@@ -15,9 +15,10 @@ from torch.export import Dim
 
 from corefcli.config import Classifier
 from corefcli.fastpath.attention import fuse_attention
-from corefcli.fastpath.engine import FEATURE_SCORES, TOKENIZER, Graph
+from corefcli.fastpath.engine import FEATURE_SCORES, Graph
 from corefcli.fastpath.quantizing import quantize
 from corefcli.fastpath.smoothing import smooth
+from corefcli.fastpath.vocabulary import save_tokenizer, save_vectors
 from corefcli.language import ENGLISH
 from corefcli.meic.memory.features import FEATURE_COUNT
 from corefcli.meic.network.model import Network
@@ -38,15 +39,8 @@ class _Embedder(nn.Module):
         return *self.clusterer.project(vectors), *others
 
 
-def _halve_vocabulary(model: Any) -> None:
-    """The table of piece vectors is mapped from disk, and each new word of a text brings more of it into memory."""
-    table = model.get_input_embeddings().half()
-    table.register_forward_hook(lambda _table, _pieces, vectors: vectors.float())
-
-
 def export_network(network: Network, folder: Path) -> None:
     """Raises whatever the exporter does, or ValueError if the export is unfaithful. It uses the network up."""
-    network.encoder.splitter.tokenizer.save(str(folder / TOKENIZER))
     if network.shortlist is not None:
         np.save(folder / FEATURE_SCORES, network.shortlist.feature_scores.detach().numpy())
     modules = {
@@ -66,8 +60,9 @@ def export_network(network: Network, folder: Path) -> None:
         # Checked on other sizes than it was traced on, in case a size was taken for a constant.
         traced, *checked = (_inputs(network, size) for size in (24, 2, network.config.encoder.window))
         fuse_attention(network.encoder.model, checked[-1]["encoder"][0])
-        _halve_vocabulary(network.encoder.model)
+        _save_vocabulary(network.encoder, folder)
         smooth(network.encoder.model, _inputs(network, 160)["encoder"][0])
+        network.encoder.model.set_input_embeddings(None)
         for name, module in modules.items():
             path = folder / f"{name}.onnx"
             names = [f"input{index}" for index in range(len(traced[name]))]
@@ -89,6 +84,7 @@ def _inputs(network: Network, size: int) -> dict[str, tuple[Tensor, ...]]:
     pieces = torch.tensor([splitter.prefix + text + splitter.suffix])
     pooling = torch.eye(pieces.shape[1])[len(splitter.prefix) :][: len(text) - 1].clone()
     states = network.encoder(pieces, pooling)
+    vectors = network.encoder.model.get_input_embeddings()(pieces).half().float()
     starts = torch.arange(0, len(states), 2)
     sites = torch.stack([starts, starts + 1, starts // 2 % (len(network.config.zero_relations) + 1), starts % 3 // 2])
     dataset = network.dataset_tensor(size // 3 % len(network.config.datasets))
@@ -97,7 +93,7 @@ def _inputs(network: Network, size: int) -> dict[str, tuple[Tensor, ...]]:
     features = torch.arange(FEATURE_COUNT).repeat(len(rows), 1)
     row_mention = torch.zeros(int(rows[-1]) + 1, dtype=torch.int64)
     return {
-        "encoder": (pieces, pooling),
+        "encoder": (vectors, pooling),
         "extractor": (states, dataset),
         "embedder": (states, dataset, sites),
         "clusterer": (
@@ -138,3 +134,13 @@ def _silence() -> Iterator[None]:
     finally:
         logging.disable(disabled)
         root.handlers[:] = handlers
+
+
+@torch.no_grad()
+def _save_vocabulary(encoder: Any, folder: Path) -> None:
+    embedding = encoder.model.get_input_embeddings()
+    table = getattr(embedding, "table", embedding)
+    runs = (table(pieces).numpy() for pieces in torch.arange(table.num_embeddings).split(10_000))
+    cases = embedding.cases.weight.detach() if encoder.config.capitals else torch.zeros(1, table.embedding_dim)
+    save_vectors(runs, cases.numpy(), folder)
+    save_tokenizer(encoder, folder)

@@ -42,8 +42,8 @@ class _Rows(nn.Linear):
 
 
 @torch.no_grad()
-def smooth(model: nn.Module, pieces: Tensor) -> None:
-    """`pieces` is a sample of text. The large channels are much the same for any text."""
+def smooth(model: nn.Module, vectors: Tensor) -> None:
+    """`vectors` are those of a sample of text. The large channels are much the same for any text."""
     seen: dict[str, list[Tensor]] = {}
 
     def record(name: str, _layer: nn.Module, inputs: tuple[Tensor, ...]) -> None:
@@ -51,7 +51,7 @@ def smooth(model: nn.Module, pieces: Tensor) -> None:
 
     layers = {name: layer for name, layer in model.named_modules() if type(layer) is nn.Linear}
     hooks = [layer.register_forward_pre_hook(partial(record, name)) for name, layer in layers.items()]
-    model(input_ids=pieces)
+    model(inputs_embeds=vectors)
     for hook in hooks:
         hook.remove()
     for name in list(seen):

@@ -17,7 +17,7 @@ import platformdirs
 from corefcli import __version__
 from corefcli.config import ModelConfig
 
-EXPORT_VERSION = 5  # raise it with any change to the exported graphs
+EXPORT_VERSION = 6  # raise it with any change to the exported graphs
 KEPT_EXPORTS = 6
 _MANIFEST = "manifest.json"
 _REFUSAL = "refusal.json"
@@ -27,6 +27,8 @@ _ABANDONED_SECONDS = _REFUSED_SECONDS = 24 * 3600
 
 def entry_for(weights: Path, config: ModelConfig) -> Path:
     """The folder for this very model: changed or damaged weights never meet an old export."""
+    import onnxruntime
+
     with weights.open("rb") as stream:
         digest = hashlib.file_digest(stream, "sha256")
     encoder = Path(config.encoder.name)
@@ -34,7 +36,7 @@ def entry_for(weights: Path, config: ModelConfig) -> Path:
         [(file.name, file.stat()) for file in sorted(encoder.iterdir()) if file.is_file()] if encoder.is_dir() else []
     )
     stamps = [(name, stat.st_size, stat.st_mtime_ns) for name, stat in files]
-    digest.update(ascii((EXPORT_VERSION, __version__, version("onnxruntime"), config, stamps)).encode())
+    digest.update(ascii((EXPORT_VERSION, __version__, onnxruntime.__version__, config, stamps)).encode())
     root = Path(os.environ.get("COREFCLI_CACHE") or platformdirs.user_cache_path("corefcli"))
     return root / "onnx" / digest.hexdigest()[:32]
 

@@ -83,7 +83,9 @@ def check_readable(path: Path) -> None:
         raise unreadable(str(path), error) from None
 
 
-def read_fragments(path: Path, encoding: str, remedy: str = _NAME_IT) -> Generator[str, None, None]:
+def read_fragments(
+    path: Path, encoding: str, remedy: str = _NAME_IT, errors: str = "strict"
+) -> Generator[str, None, None]:
     """The lines of a plain or gzipped file, a long one in several fragments.
 
     A byte-order mark overrides `encoding`; UTF-8's stays in the text.
@@ -101,7 +103,7 @@ def read_fragments(path: Path, encoding: str, remedy: str = _NAME_IT) -> Generat
                     _try_unpacking(path)
                 data = _Peeked(stack.enter_context(gzip.open(io.BufferedReader(data))))
             encoding = next((name for mark, name in _MARKED_ENCODINGS if data.head.startswith(mark)), encoding)
-            for fragment in _fragments(io.TextIOWrapper(io.BufferedReader(data), encoding, newline="")):
+            for fragment in _fragments(io.TextIOWrapper(io.BufferedReader(data), encoding, errors, newline="")):
                 length += len(fragment)
                 if "\0" in fragment:
                     raise _not_text(file, data.opening) or InputError(

@@ -3,7 +3,6 @@
 import errno
 import io
 import os
-import secrets
 import shutil
 import sys
 import zlib
@@ -43,7 +42,7 @@ def open_output(path: Path | None) -> Iterator[Callable[[str], None]]:
     with _open_bytes(path, name) as stream:
 
         def write(text: str) -> None:
-            data = text.encode(errors="replace")
+            data = text.encode(errors="backslashreplace")  # which is also how JSON spells a lone surrogate
             _write_all(stream, packer.compress(data) if packer else data, name)
 
         yield write
@@ -69,9 +68,14 @@ def guard_standard_streams() -> None:
         sys.stderr = Path(os.devnull).open("w")  # noqa: SIM115
     elif isinstance(sys.stderr, io.TextIOWrapper):
         sys.stderr.reconfigure(encoding="utf-8", errors="backslashreplace")
-    if sys.stdout is not None:
+    if sys.stdout is not None and not _is_windows_console():
         stream = io.BufferedWriter(_StandardOutput(sys.stdout.fileno(), "w", closefd=False))
         sys.stdout = io.TextIOWrapper(stream, "utf-8", "replace", line_buffering=stream.isatty())
+
+
+def _is_windows_console() -> bool:
+    """Python's own stream turns UTF-8 into what such a console shows (PEP 528)."""
+    return type(getattr(getattr(sys.stdout, "buffer", None), "raw", None)).__name__ == "_WindowsConsoleIO"
 
 
 class _StandardOutput(io.FileIO):
@@ -116,7 +120,7 @@ def _open_bytes(path: Path, name: str) -> AbstractContextManager[IO[bytes]]:
             return path.open("ab", buffering=0)
         if path.exists() and not os.access(path, os.W_OK):
             raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
-        return _replacing(path.resolve(), f".corefcli-{secrets.token_hex(8)}.tmp", name)
+        return _replacing(path.resolve(), f".corefcli-{zlib.crc32(os.fsencode(path.resolve().name)):08x}.tmp", name)
 
 
 @contextmanager
@@ -130,11 +134,16 @@ def _standard_output(name: str) -> Iterator[IO[bytes]]:
 
 @contextmanager
 def _replacing(path: Path, draft_name: str, name: str) -> Iterator[IO[bytes]]:
-    """A kill at any moment leaves the old file or the new one."""
+    """A kill at any moment leaves the old file or the new one, and the next run removes the draft."""
     draft = path.with_name(draft_name)
     with _reporting(name):
         draft.unlink(missing_ok=True)
         stream = draft.open("xb", buffering=0)
+        created = os.fstat(stream.fileno())
+
+    def is_own() -> bool:
+        return draft.exists() and os.path.samestat(created, draft.stat())
+
     try:
         with stream:
             with _reporting(name), suppress(FileNotFoundError):
@@ -142,10 +151,13 @@ def _replacing(path: Path, draft_name: str, name: str) -> Iterator[IO[bytes]]:
             yield stream
             with _reporting(name):
                 os.fsync(stream.fileno())
+            if not is_own():
+                raise CorefError(f"{name}: another run has begun to write it; give each run its own output")
         with _reporting(name):
             draft.replace(path)
     finally:
-        draft.unlink(missing_ok=True)
+        if is_own():
+            draft.unlink(missing_ok=True)
 
 
 def _write_all(stream: IO[bytes], data: bytes, name: str) -> None:
@@ -162,5 +174,7 @@ def _reporting(name: str) -> Iterator[None]:
     except BrokenPipeError:
         raise PipeClosed from None
     except OSError as error:
+        if sys.platform == "win32" and error.errno == errno.EINVAL and name == "standard output":
+            raise PipeClosed from None
         remedy = _REMEDIES.get(error.errno or 0, "choose another place")
         raise CorefError(f"{name}: cannot write it: {error.strerror or error}; {remedy}") from None

@@ -17,7 +17,8 @@ logger = logging.getLogger(__name__)
 
 # Manuals and programs quote the formats, and editors leave copies of the files that they change.
 _NEVER_DATA = re.compile(r"README.*|.*(\.(md|rst|html|tex|py|ipynb|pl|pm|sh|bak|orig)|~)", re.IGNORECASE)
-_NEVER_TEXTS = re.compile(r"(README|LICEN[SC]E|COPYING)([-_.][-\w.]*)?", re.IGNORECASE)
+_NEVER_TEXTS = re.compile(r"(?i:README|LICEN[SC]E|COPYING)(-[A-Z\d.]+)?(\.\w+)*")
+_NAMED = 5
 
 
 def is_folder(path: Path) -> bool:
@@ -40,7 +41,7 @@ def inputs_in(source: Path, format: str | None, wanted: Callable[[Path], bool] =
     """A file itself; or a folder's coreference files or, if it has none, its texts."""
     if not is_folder(source):
         return [source]
-    files, texts = (list(filter(wanted, found)) for found in _search(source))
+    files, texts, unknown = (list(filter(wanted, found)) for found in _search(source))
     files, texts = [] if format in PROSE_FORMATS else files, [] if format in ANNOTATED_FORMATS else texts
     # The tables beside some books are more likely to be about them than to be records.
     chosen = [file for file in texts if format in (None, format_of_name(file))]
@@ -49,15 +50,20 @@ def inputs_in(source: Path, format: str | None, wanted: Callable[[Path], bool] =
         more = f" and {len(others) - 1} more" if len(others) > 1 else ""
         kind, remedy = "coreference" if files else "other", f"--from {format_of_name(others[0])} reads those"
         logger.warning("passed over %s%s beside the %s files; %s", others[0], more, kind, remedy)
+    if read and unknown and not files:
+        names = ", ".join(str(file.relative_to(source)) for file in unknown[:_NAMED]) + ", …" * (len(unknown) > _NAMED)
+        logger.warning(
+            "%s: passed over %d of no known kind (%s); end a text's name in .txt", source, len(unknown), names
+        )
     if not read:
         kind = FORMATS[format].suffix if format else "CoNLL-2012, CorefUD, jsonlines or .txt"
         raise InputError(str(source), None, f"no {kind} file to read in this folder; check the paths")
     return read
 
 
-def _search(folder: Path) -> tuple[list[Path], list[Path]]:
-    """The coreference files, and the others that are named as prose or records are."""
-    files, texts = [], []
+def _search(folder: Path) -> tuple[list[Path], list[Path], list[Path]]:
+    """The coreference files, those that are named as prose or records are, and those of no known kind."""
+    files, texts, unknown = [], [], []
     try:
         paths = sorted(_walk(folder, visited=set()))
     except OSError as error:
@@ -75,7 +81,9 @@ def _search(folder: Path) -> tuple[list[Path], list[Path]]:
             texts.append(path)
         elif path.is_file() and not os.access(path, os.R_OK):
             logger.warning("%s: passed over because it cannot be read; check its permissions", path)
-    return files, texts
+        elif not named and not _NEVER_TEXTS.fullmatch(path.name):
+            unknown.append(path)
+    return files, texts, unknown
 
 
 def _walk(folder: Path, visited: set[Path]) -> Iterator[Path]:

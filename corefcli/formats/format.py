@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Self
 
 from corefcli.chunks import Chunk, Gap, WriteOptions, Writer
-from corefcli.language import ENGLISH, Language
+from corefcli.language import Language
+from corefcli.language.identification import Identifier, language_named
 from corefcli.omissions import Omissions
 
 
@@ -18,10 +20,16 @@ class ReadOptions:
     # A chunk ends with the first sentence that brings it to this many words, and has no entities.
     # With None, each chunk is a whole document, with its entities.
     size: int | None = None
-    language: Language = ENGLISH
+    identify: Callable[[str], Language] = field(default_factory=Identifier)  # from the start of each text
+    anew: bool = False  # whether `identify` is asked even where the file states its language
     abbreviations: tuple[str, ...] = ()  # more words after which a full stop ends no sentence
+    serves: bool = False  # whether a faulty record on standard input gets an answer, and the rest go on
     text_field: str | None = None  # of records
     as_response: bool = False  # whether a file that has both a key's entities and predicted ones gives the latter
+
+    def in_language(self, code: str | None) -> Self:
+        language = language_named(code)
+        return replace(self, identify=lambda _: language, anew=True) if language else self
 
 
 @dataclass(frozen=True)

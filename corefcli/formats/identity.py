@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from corefcli.document import Format
-from corefcli.errors import CorefError, InputError
+from corefcli.errors import InputError
 from corefcli.files.lines import BOM, STANDARD_STREAM, read_fragments, rest_of_line
-from corefcli.files.output import is_stream
 from corefcli.formats.prose.records import TEXT_FIELD, looks_like_a_table
 from corefcli.formats.registry import ANNOTATED_FORMATS, FORMATS
 from corefcli.formats.suffixes import format_of_name
@@ -80,13 +79,3 @@ def _first_telling_line(lines: Iterator[str]) -> tuple[str | None, list[str]]:
         if untelling == _MAX_LEADING_LINES or characters > _MAX_LEADING_CHARACTERS:
             break
     return None, seen
-
-
-def check_replaceable(path: Path, remedy: str = "add --overwrite") -> None:
-    """A file may be replaced if corefcli could have written it."""
-    if path != STANDARD_STREAM and not is_stream(path) and path.is_file():
-        found = identify(path)
-        if not (found.is_blank or found.is_own_page or (found.holds_coreference and not found.is_titled)):
-            raise CorefError(
-                f"{path} exists and is no coreference file, so it is not replaced; name another, or {remedy}"
-            )

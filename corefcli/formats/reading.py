@@ -1,13 +1,14 @@
 """Reading documents from a file, a folder or standard input."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
-from itertools import chain
+from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
 
 from corefcli.chunks import Chunk, Gap, whole_documents
-from corefcli.document import Document, Format
+from corefcli.document import Document, Format, Sentence
 from corefcli.errors import InputError
 from corefcli.files.lines import check_encoding, display_name, read_fragments
 from corefcli.formats.folders import files_in, inputs_in, is_folder
@@ -15,6 +16,8 @@ from corefcli.formats.format import ReadOptions
 from corefcli.formats.identity import Identity, identify
 from corefcli.formats.prose.checks import check_prose
 from corefcli.formats.registry import ANNOTATED_FORMATS, FORMATS, PROSE_FORMATS
+from corefcli.language import language_of
+from corefcli.language.identification import SAMPLE_CHARACTERS
 
 logger = logging.getLogger(__name__)
 
@@ -29,6 +32,7 @@ def read_documents(
     may_be_text: bool = False,
     text_field: str | None = None,
     as_response: bool = False,
+    language: str | None = None,
 ) -> Iterator[Document]:
     """The documents of a file, of a folder's coreference files, or of standard input (`-`), one at a time.
 
@@ -36,18 +40,21 @@ def read_documents(
     """
     check_encoding(encoding)
     options = ReadOptions(format, encoding, text_field=text_field, as_response=as_response, may_be_text=may_be_text)
+    options = options.in_language(language)
     with_texts = may_be_text or format in PROSE_FORMATS or not is_folder(path)
     for file in inputs_in(path, format) if with_texts else files_in(path):
         yield from whole_documents(read_chunks(file, options))
 
 
-def read_chunks(path: Path, options: ReadOptions) -> Iterator[Chunk | Gap]:
+def read_chunks(path: Path, options: ReadOptions) -> Generator[Chunk | Gap, None, None]:
     """One file."""
     file, format = display_name(path), options.format or (None if options.text_field is None else Format.RECORDS)
-    if (format or options.may_be_text) and (binary := FORMATS[format or identify(path).format].read_binary):
+    expected = format or (identify(path).format if options.may_be_text else Format.TEXT)
+    if binary := FORMATS[expected].read_binary:
         yield from binary(path, options)
         return
-    with closing(read_fragments(path, options.encoding)) as fragments:
+    errors = "surrogateescape" if expected == Format.HTML else "strict"  # a page may declare its own encoding
+    with closing(read_fragments(path, options.encoding, errors=errors)) as fragments:
         found = Identity(format) if format and format in PROSE_FORMATS else identify(path, fragments)
         if found.is_blank and (format or found.format != Format.TEXT or not options.may_be_text):
             return
@@ -59,10 +66,28 @@ def read_chunks(path: Path, options: ReadOptions) -> Iterator[Chunk | Gap]:
         read = FORMATS[format := format or found.format].read
         assert read is not None
         items = read(chain(found.opening, fragments), file, options)
+        if format in ANNOTATED_FORMATS and options.may_be_text:
+            items = _with_languages(items, options)
         for item in _warning_of_quoting(items, file) if format in (Format.CONLL2012, Format.COREFUD) else items:
             if isinstance(item, Chunk):
                 _check_nesting(item.document, file)
             yield item
+
+
+def _with_languages(items: Iterator[Chunk | Gap], options: ReadOptions) -> Iterator[Chunk | Gap]:
+    """A result of corefcli's says which it has, unless it is to be resolved anew."""
+    for item in items:
+        if isinstance(item, Chunk):
+            if item.first:
+                stated = None if options.anew else (item.document.provenance or {}).get("language")
+                sample = sample_of(item.document.sentences)
+                language = language_of(stated) if isinstance(stated, str) else options.identify(sample)
+            item = item._replace(document=replace(item.document, language=language))
+        yield item
+
+
+def sample_of(sentences: Iterable[Sentence]) -> str:
+    return " ".join(islice((word for sentence in sentences for word in sentence.words), SAMPLE_CHARACTERS // 4))
 
 
 def _check_nesting(document: Document, file: str) -> None:

@@ -3,7 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from corefcli.errors import CorefError, InputError
 from corefcli.files.lines import BOM
 from corefcli.files.output import PipeClosed, open_output
 from corefcli.formats.registry import ANNOTATED_FORMATS, FORMATS, OUTPUT_FORMATS
+from corefcli.formats.replacing import Guard
 from corefcli.formats.suffixes import format_for_output, is_table, is_tsv, stem_of
 from corefcli.omissions import Omission, Omissions, describe
 from corefcli.render.terminal import TerminalWriter
@@ -22,20 +23,29 @@ logger = logging.getLogger(__name__)
 _WRITE_CHARACTERS = 65_536
 
 
+Target = Path | Callable[[str], None] | None
+
+
 def write_documents(
-    documents: Iterable[Document | Chunk], path: Path | None, *, format: str | None = None, strict: bool = False
+    documents: Iterable[Document | Chunk],
+    target: Target,
+    *,
+    format: str | None = None,
+    strict: bool = False,
+    guard: Guard | None = None,
 ) -> None:
-    """Write whole documents to a file, whole or not at all, or to standard output (`None` or `-`).
+    """Write whole documents to a file, whole or not at all, to standard output (`None` or `-`), or to a function.
 
     The format is `format`, or else that of the path's suffix, or else that of the first document's source, or else
     jsonlines. What it cannot hold is counted in one warning, or refused if `strict`.
     """
-    with (
-        reporting_omissions() as omissions,
-        writing(path, format or format_for_output(path), omissions, strict) as write,
-    ):
+    format = format or format_for_output(None if callable(target) else target)
+    with reporting_omissions() as omissions, writing(target, format, omissions, strict, guard=guard) as write:
         for document in documents:
-            write(chunk := document if isinstance(document, Chunk) else Chunk(document))
+            chunk = document if isinstance(document, Chunk) else Chunk(document)
+            if guard:
+                guard.see(chunk, bool(chunk.document.entities) or chunk.predicted is not None)
+            write(chunk)
             if source := chunk.document.source:
                 write(Gap(source.format, source.after))
 
@@ -52,12 +62,18 @@ def reporting_omissions() -> Iterator[Omissions]:
 
 @contextmanager
 def writing(
-    path: Path | None, format: str | None, omissions: Omissions, strict: bool, coloured: bool = False
+    target: Target,
+    format: str | None,
+    omissions: Omissions,
+    strict: bool,
+    coloured: bool = False,
+    guard: Guard | None = None,
 ) -> Iterator[Callable[[Chunk | Gap], None]]:
     """With no `format`, plain text is written as jsonlines, or if `coloured` for a terminal."""
     if format == Format.TEXT:
         raise CorefError(f"plain text cannot hold coreference; write one of {', '.join(OUTPUT_FORMATS)}")
     writer: Writer | None = None
+    path = None if callable(target) else target
     namer, document, previous, tail, opening = Namer(), Document("", ()), None, "", False
 
     def take(item: Chunk | Gap) -> None:
@@ -71,7 +87,7 @@ def writing(
             if format in ANNOTATED_FORMATS:
                 _count_extras(format, item, omissions)
             pieces = writer.render(item._replace(document=document))
-        elif item.format == format:
+        elif item.format == format or (item.fault and format in (None, Format.JSONLINES, Format.RESOLVED)):
             pieces = [item.text]
         elif item.format == Format.CONLL2012 and format in ANNOTATED_FORMATS:
             omissions[Omission.COMMENT] += sum(line.startswith("#") for line in item.text.splitlines())
@@ -86,10 +102,16 @@ def writing(
             write(text)
             previous, tail, opening = source, (tail + text[-4:])[-4:], False
 
-    with open_output(path) as write:
+    def write(text: str) -> None:
+        guarded.see_text(text)
+        put(text)
+
+    guarded = guard or Guard(None, format)
+    with nullcontext(target) if callable(target) else open_output(path) as put:
         yield take
         for text in _batches(writer.finish() if writer else ()):
             write(text)
+        guarded.end()
 
 
 def _count_extras(format: str, chunk: Chunk, omissions: Omissions) -> None:

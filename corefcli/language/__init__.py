@@ -2,16 +2,20 @@
 
 import re
 import tomllib
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from enum import IntEnum
 from functools import cache, cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
 DATA = Path(__file__).with_name("data")
 MALE, FEMALE = "he/him", "she/her"
 
-_INSIDE_A_WORD = re.compile(r" (?=['-])|(?<=['-]) ")
+UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")  # Chinese and Japanese, with their punctuation
+_LEAST_STEM = 3
+_INSIDE_A_WORD = re.compile(rf" (?=['-]|{UNSPACED.pattern})|(?<=['-]) ")
 
 
 class Pronoun(IntEnum):
@@ -51,10 +55,21 @@ class Language:
 
         self.code = code  # by ISO 639
         self.name: str = data.pop("name", code)
-        self.tokenizer: str = data.pop("tokenizer", "Generic")  # which of MorphoDiTa's
         self.sample = " ".join(data.pop("sample", "").split())  # running text, on which an export is checked
 
-        listed = data.pop("pronouns", {})  # a list for each `Pronoun`
+        self.has_grammar: bool = data.pop("has_grammar", False)  # whether `substitution.py` is written for it
+        self.common = words("common")  # frequent words that are no words of most other languages
+
+        self.tokenizer: str = data.pop("tokenizer", "Generic")  # which of MorphoDiTa's
+        self.unspaced: bool = data.pop("unspaced", False)  # whether words have to be found by a dictionary
+        self.word_cuts = re.compile(data.pop("word_cuts", "(?!)"))  # a pattern for where those are cut again
+        self.elision: bool = data.pop("elision", False)  # whether an apostrophe ends a word: l' homme
+        self.abbreviations = words("abbreviations")  # after which a full stop ends no sentence
+        self.ordinal_stops: bool = data.pop("ordinal_stops", False)  # nor after a small number: am 3. Mai
+        self.closers = words("closers")  # closing marks that elsewhere open a quotation
+        self.spaced_marks: bool = data.pop("spaced_marks", False)  # « Oui, dit-il, je viens. »
+
+        listed = data.pop("pronouns", {})  # a list for each `Pronoun`. A polite form has its capital
         self.pronouns = {word: Pronoun[kind.upper()] for kind, own in listed.items() for word in own.split()}
         self.narrating = words("narrating")  # the subject "I"
         self.not_subjects = words("not_subjects")  # pronouns that cannot be the one who speaks
@@ -68,21 +83,32 @@ class Language:
             for group in _groups(own)
             for word in group
         }
+        self.ranks = words("ranks")  # titles that name someone even in lower case: le baron
         self.kinship = words("kinship")  # titles that go with any other
         self.plain_titles = words("plain_titles")  # those of people who are called by nicknames
-        self.nicknames = _groups(data.pop("nicknames", ""))
+        self.capital_nouns: bool = data.pop("capital_nouns", False)  # whether common nouns have capitals too
+        self.trusts_capitals: bool = data.pop("trusts_capitals", False)  # whether `in_text` is left out
+        self.everyday: frozenset[str] = frozenset()  # see `in_text`
+        endings = (each.partition(">") for each in words("endings"))  # of names' cases. a>b leaves b in the stem
+        self._endings = sorted(((old, new) for old, _, new in endings), key=lambda each: (-len(each[0]), each))
+        self.nicknames = [list(map(self.stem, group)) for group in _groups(data.pop("nicknames", ""))]
         self.before_name, self.after_name = words("before_name"), words("after_name")  # [poor] Ann [herself]
         self.particles = words("particles")  # Anne [de] Witt
         self.not_names = words("not_names") | self.before_name  # even with a capital
         self.addresses = words("addresses")  # which mean someone else in each mouth
 
         self.speech_verbs = words("speech_verbs")
+        self.before_verb = words("before_verb")  # in a speech tag: [s']écria-t-il
+        self.strict_tags: bool = data.pop("strict_tags", False)  # whether a tag needs one of `speech_verbs`
+        self.dashes = frozenset(data.pop("dashes", "— – ― -- -").split())  # that may open a line of dialogue
+        self.bare_tag_dashes: bool = data.pop("bare_tag_dashes", False)  # —Sí —dijo, with no comma before the dash
         self.before_address = words("before_address")  # [oh] Ann!
         self.elided = re.compile(data.pop("elided", "(?!)"))  # a pattern for what follows an apostrophe: 'tis
         self.clipped = words("clipped")  # words that precede one: o'
 
         self.chapters, self.sections = words("chapters"), words("sections")  # headings with a number, and without
         self.numbers = words("numbers")  # patterns for those that are spelt out
+        self.free_headings: bool = data.pop("free_headings", True)  # such as "Erstes Kapitel" and "II. Guiado"
         self.not_speakers = words("not_speakers")  # words that head a line, as in "Note:"
         if data:
             raise ValueError(f"{code}.toml has the unknown key {min(data)}")
@@ -90,10 +116,30 @@ class Language:
     def __reduce__(self) -> tuple[Any, tuple[str]]:
         return language_of, (self.code,)
 
+    def in_text(self, sentences: Iterable[Sequence[str]]) -> "Language":
+        """Knowing the words that this text mostly has in lower case, whose capital only opens a sentence."""
+        if self.trusts_capitals or self.capital_nouns:
+            return self
+        votes: Counter[str] = Counter()
+        for words in sentences:
+            for before, word in pairwise(("", *words)):
+                if word.islower():
+                    votes[word] += 1
+                elif word.istitle() and (before.isalpha() or before == ","):
+                    votes[word.lower()] -= 1
+        own = object.__new__(Language)
+        vars(own).update(vars(self), everyday=frozenset(word for word, count in votes.items() if count > 0))
+        return own
+
     def pronoun(self, text: str) -> Pronoun | None:
         """`text` is a mention's words, joined by spaces."""
-        text = text.lower().replace("’", "'")
-        return self.pronouns.get(_INSIDE_A_WORD.sub("", text) if " " in text else text)
+        text = (_INSIDE_A_WORD.sub("", text.replace("’", "'")) if " " in text else text).replace("’", "'")
+        return self.pronouns.get(text if text in self.pronouns else text.lower())
+
+    def stem(self, word: str) -> str:
+        """What all the cases of a name have in common."""
+        stems = (word.removesuffix(old) + new for old, new in self._endings if word.endswith(old))
+        return next((stem for stem in stems if len(stem) >= _LEAST_STEM), word)
 
     def is_pronoun(self, text: str) -> bool:
         """In the wide sense: a word that stands for an entity, and says nothing of which."""
@@ -113,11 +159,17 @@ def _groups(text: str) -> list[list[str]]:
     return [group.split() for group in text.split(",") if group]
 
 
+def _read(code: str) -> dict[str, Any]:
+    """The key `like` names another language, whose values fill in the rest."""
+    path = DATA / f"{code}.toml"
+    data = tomllib.loads(path.read_text("utf-8")) if code.isalpha() and path.is_file() else {}
+    return _read(data.pop("like")) | data if "like" in data else data
+
+
 @cache
 def language_of(code: str) -> Language:
     """One that has no file has empty lists."""
-    path = DATA / f"{code}.toml"
-    return Language(code, tomllib.loads(path.read_text("utf-8")) if path.is_file() else {})
+    return Language(code, _read(code))
 
 
 ENGLISH = language_of("en")

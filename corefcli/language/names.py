@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from corefcli.language import FEMALE, Language
+from corefcli.language import FEMALE, UNSPACED, Language
 
 _LONGEST_NAME = 6  # words
 _SHORT_WORDS = 5
 _MAX_CANDIDATES = 1000
 _NEEDLESS_SPACE = re.compile(r" (?=[,.;:!?)\]%]( |$)|['’]s\b|- )|(?<=[(\[$]) |(?<= -) |(?<=s) (?=['’]( |$))")
+_INSIDE_A_PHRASE = re.compile(rf"(?<=[^\W\d_]['’]) |(?<={UNSPACED.pattern}) (?={UNSPACED.pattern})")
 _NOT_SPELLING = re.compile(r"[\s._-]")
 _APOSTROPHES = str.maketrans("’‘", "''")
 _PROPER, _SHORT, _LONG, _PRONOUN = range(4)
@@ -35,14 +36,26 @@ def is_proper_name(words: Sequence[str]) -> bool:
 def name_within(phrase: str, language: Language) -> list[str]:
     """The words of the proper name that a phrase is, once its trimmings are gone; none if it is no name."""
     words = [word for word in language.name_ending.sub("", phrase).split() if word not in ("_", ".", "-")]
-    while words and words[0].lower() in language.before_name and (len(words) > 1 or words[0].islower()):
+    if words and words[-1] in language.ranks and len(words) > 1 and _key(words[-2]) in language.articles:
+        return words[-1:]
+    while words and _key(words[0]) in language.before_name and (len(words) > 1 or words[0].islower()):
         words.pop(0)
+    if language.capital_nouns and len(words) > 1 and words[0].lower() in language.determiners:
+        titled = (n for n, word in enumerate(words) if (title := language.titles.get(word.lower())) and title.exclusive)
+        words = words[next(titled, len(words)) :]  # "der alte Baron" is a name, and "der Wirt" is none
     if not words or len(words) > _LONGEST_NAME or not words[-1][0].isupper():
         return []
     if len(words) == 1 and (language.is_pronoun(words[0]) or words[0].lower() in language.not_names):
         return []
+    is_everyday = phrase.startswith(words[0]) and words[0].lower() in language.everyday
+    if is_everyday and (len(words) == 1 or words[0].lower() not in language.titles):
+        return []
     others = (word for n, word in enumerate(words) if not word[0].isupper() and (n or word not in language.titles))
-    return words if language.particles.issuperset(others) else []
+    return words if language.particles.issuperset(map(_key, others)) else []
+
+
+def _key(word: str) -> str:
+    return word.lower().replace("’", "'")
 
 
 def stands_alone(words: Sequence[str], start: int, end: int, language: Language) -> bool:
@@ -66,8 +79,9 @@ def parse_name(phrase: str, language: Language) -> PersonName | None:
     words, titles = [word.lower().rstrip(".") for word in name_within(phrase, language)], []
     while words and words[0] in language.titles:
         titles.append(language.titles[words.pop(0)])
-    words = [word for word in words if word not in language.particles]
-    if not words and not (titles and phrase.partition(" ")[0].lower() in language.articles):
+    words = [language.stem(word) for word in words if _key(word) not in language.particles]
+    has_article = _key(phrase.partition(" ")[0]) in language.articles or phrase.rpartition(" ")[2] in language.ranks
+    if not words and not (titles and has_article):
         return None
     title, gender, exclusive = titles[0] if titles else ("", "", False)
     forms = (sorted({word}.union(*(group for group in language.nicknames if word in group))) for word in words)
@@ -101,7 +115,7 @@ def agree_in_title(first: PersonName, second: PersonName) -> bool:
 
 def spell(words: str) -> str:
     """Words that are joined by spaces, as people write them: `Ann 's well - known son` is `Ann's well-known son`."""
-    return _NEEDLESS_SPACE.sub("", words)
+    return _NEEDLESS_SPACE.sub("", _INSIDE_A_PHRASE.sub("", words))
 
 
 class Wordings:
@@ -118,9 +132,12 @@ class Wordings:
         elif (inner := " ".join(name_within(words, self._language))) and inner in words:
             # "my dear Ann" is "Ann", but "the Mouse" keeps its article.
             article = words.removesuffix(inner).strip().lower()
-            words, kind = f"{article} {inner}" if article in self._language.articles else inner, _PROPER
+            article = article.rpartition(" ")[2] if inner in self._language.ranks else article
+            words, kind = f"{article} {inner}" if _key(article) in self._language.articles else inner, _PROPER
         else:
-            kind = _LONG if not 0 < len(split) <= _SHORT_WORDS else _PROPER if is_proper_name(split) else _SHORT
+            is_proper = split and is_proper_name(split) and not self._language.capital_nouns
+            is_proper = is_proper and split[0].lower() not in self._language.everyday
+            kind = _LONG if not 0 < len(split) <= _SHORT_WORDS else _PROPER if is_proper else _SHORT
         counts = self._by_kind[kind]
         if words in counts or len(counts) < _MAX_CANDIDATES:
             counts[words] += 1

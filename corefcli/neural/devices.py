@@ -14,16 +14,19 @@ logger = logging.getLogger(__name__)
 
 
 def choose_device(device: Device) -> torch.device:
+    """Apple's GPU has to be asked for: it keeps a graph for each shape of tensor, so its memory grows with the text."""
     available = {
         Device.CUDA: torch.cuda.is_available(),
-        Device.MPS: torch.backends.mps.is_available(),
         Device.CPU: True,
+        Device.MPS: torch.backends.mps.is_available(),
     }
     chosen = next(kind for kind, present in available.items() if present) if device is Device.AUTO else device
     if not available[chosen]:
         raise CorefError(
             f"--device {device} was asked for, but PyTorch {torch.__version__} finds no such GPU; use --device cpu"
         )
+    if chosen is Device.CUDA and "LOCAL_RANK" in os.environ:  # before the trial, or each process would open card 0
+        prefer_gpu(int(os.environ["LOCAL_RANK"]))
     if chosen is not Device.CPU and (fault := _fault_of(chosen)):
         cause = f"PyTorch {torch.__version__} cannot compute on this GPU ({fault})"
         if device is not Device.AUTO:

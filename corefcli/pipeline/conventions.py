@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from corefcli.config import Conventions, ModelConfig, SystemConfig
+from corefcli.config import Conventions, Genre, ModelConfig, SystemConfig
 from corefcli.document import Sentence
-from corefcli.errors import CorefError
+from corefcli.language import ENGLISH, Language, language_of
+from corefcli.language.genre import is_fiction
+from corefcli.language.identification import UNKNOWN
 from corefcli.pipeline.cues import most_alike, opening_of
-
-UNKNOWN_LANGUAGE = "und"
 
 
 def dataset_name(file: str | Path) -> str | None:
@@ -18,29 +18,30 @@ def dataset_name(file: str | Path) -> str | None:
     return found and found[1]
 
 
-def check_dataset(config: SystemConfig, dataset: str | None) -> None:
-    known = [each.name for each in config.datasets if each.name]
-    if dataset is not None and dataset not in known:
-        choices = f"choose from {', '.join(known)}" if known else "leave out --dataset"
-        raise CorefError(f"the model was not trained on a dataset named {dataset!r}; {choices}")
+def find_dataset(config: SystemConfig, name: str | None) -> Conventions | None:
+    known = {each.name: each for each in config.datasets}
+    return known.get(name) or known.get(name.removeprefix(f"{ENGLISH.code}_")) if name else None  # en_gum is gum
 
 
-def choose_conventions(
-    config: SystemConfig, dataset: str | None, file: str, sentences: Iterable[Sentence] | None
-) -> Conventions:
-    """Those of `dataset`, or else of the dataset in the file's name, or else of the one most like the opening.
+def choose_conventions(config: SystemConfig, language: Language, sentences: Iterable[Sentence]) -> Conventions:
+    """For a text that names no dataset: by its kind where the model knows kinds, or else by its common words.
 
-    Plain text is split before it has `sentences`. Then, and for CorefGen, it is what all the datasets have in common.
+    CorefGen follows what all the datasets have in common.
     """
-    known, name = {each.name: each for each in config.datasets}, dataset or dataset_name(file) or "?"
-    if found := known.get(name) or known.get(name.partition("_")[2] or name):  # en_gum is gum
-        return found
-    if len(known) > 1 and isinstance(config, ModelConfig) and sentences is not None:
-        return most_alike(config.datasets, opening_of(sentences))
-    languages = {each.language for each in config.datasets}
-    return Conventions(
-        language=min(languages) if len(languages) == 1 else UNKNOWN_LANGUAGE,
-        singletons=all(each.singletons for each in config.datasets),
-        zeros=any(each.zeros for each in config.datasets),
-        abbreviations=tuple(word for each in config.datasets for word in each.abbreviations),
-    )
+    datasets = config.datasets
+    if len(datasets) == 1:
+        return datasets[0]
+    if not isinstance(config, ModelConfig):
+        code = datasets[0].language if len({each.language for each in datasets}) == 1 else UNKNOWN
+        return Conventions("", code, all(each.singletons for each in datasets), any(each.zeros for each in datasets))
+    opening = opening_of(sentences)
+    if not any(each.genre for each in datasets):
+        return most_alike(datasets, opening)
+    genre = Genre.FICTION if is_fiction(opening, language) else Genre.OTHER
+
+    def fit(dataset: Conventions) -> tuple[bool, ...]:
+        own = language_of(dataset.language)
+        return dataset.genre in (genre, None) and own.name == language.name, dataset.genre == genre, own is ENGLISH
+
+    best = max(map(fit, datasets))
+    return most_alike([each for each in datasets if fit(each) == best], opening)

@@ -20,7 +20,7 @@ Cues = tuple[tuple[str, float], ...]
 
 def find_cues(datasets: Sequence[Sequence[Document]]) -> list[Cues]:
     """For each dataset, the log-frequencies of the same words: those that most documents of any dataset have."""
-    texts = [[list(_words(document.sentences)) for document in documents] for documents in datasets]
+    texts = [[list(_folded(_words(document.sentences))) for document in documents] for documents in datasets]
     spreads = [Counter(word for text in own for word in dict.fromkeys(text)) for own in texts]
     vocabulary = sorted({word for spread in spreads for word, _ in spread.most_common(_CUES)})
     cues = []
@@ -37,7 +37,7 @@ def opening_of(sentences: Iterable[Sentence]) -> list[str]:
 
 def most_alike(datasets: Sequence[Conventions], opening: Sequence[str]) -> Conventions:
     """By naive Bayes over the text's opening. A text that is too short to tell gets the last dataset."""
-    counts, margin = Counter(opening), _MARGIN * (1 - len(opening) / OPENING_WORDS)
+    counts, margin = Counter(_folded(opening)), _MARGIN * (1 - len(opening) / OPENING_WORDS)
 
     def evidence(dataset: Conventions) -> float:
         return sum(counts[word] * weight for word, weight in dataset.cues) + margin * (dataset is datasets[-1])
@@ -46,4 +46,8 @@ def most_alike(datasets: Sequence[Conventions], opening: Sequence[str]) -> Conve
 
 
 def _words(sentences: Iterable[Sentence]) -> Iterable[str]:
-    return (word.lower().translate(_QUOTES) for sentence in sentences for word in sentence.words)
+    return (word for sentence in sentences for word in sentence.words)
+
+
+def _folded(words: Iterable[str]) -> Iterable[str]:
+    return (word.lower().translate(_QUOTES) for word in words)

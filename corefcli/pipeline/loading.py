@@ -1,16 +1,17 @@
 """From a model folder to a resolver that runs it, on the best backend for the machine."""
 
 import ctypes
+import hashlib
 import logging
 import threading
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
 
-from corefcli.checkpoint.bundled import default_for
+from corefcli.checkpoint.bundled import MULTILINGUAL, default_for
 from corefcli.checkpoint.folder import WEIGHTS, locate, read_config
 from corefcli.config import Backend, C, Device, GeneratorConfig, LinkOptions, ModelConfig, SystemConfig
 from corefcli.document import Decision, Text
@@ -35,14 +36,29 @@ class Setup:
     device: Device
     backend: Backend | None
 
-    @classmethod
-    def find(
-        cls, model: str | None, encoder: str | None, options: LinkOptions, device: Device, backend: Backend | None
-    ) -> Self:
-        folder = default_for(encoder) if model is None else locate(model)
-        config = read_config(folder, encoder)
-        options.applied_to(config)
-        return cls(folder, config, options, device, backend)
+    @cached_property
+    def languages(self) -> frozenset[str]:
+        return frozenset(each.language for each in self.config.datasets)
+
+    @cached_property
+    def checksum(self) -> str:
+        """Empty if the weights cannot be read, which loading will report."""
+        with suppress(OSError), (self.folder / WEIGHTS).open("rb") as weights:
+            return hashlib.file_digest(weights, "sha256").hexdigest()[:16]
+        return ""
+
+
+def find_setups(
+    model: str | None, encoder: str | None, options: LinkOptions, device: Device, backend: Backend | None
+) -> tuple[Setup, ...]:
+    """With no `model`, the multilingual one comes after an English one."""
+    folder = default_for(encoder) if model is None else locate(model)
+    encoder = str(Path(encoder).resolve()) if encoder and Path(encoder).is_dir() else encoder  # for workers elsewhere
+    configs = {folder: read_config(folder, encoder)}
+    if model is None and folder != MULTILINGUAL:
+        configs[MULTILINGUAL] = read_config(MULTILINGUAL)
+    options.applied_to(configs[folder])
+    return tuple(Setup(own, config, options, device, backend) for own, config in configs.items())
 
 
 class Runner:
@@ -99,8 +115,6 @@ def load_engine(
         if engine := _onnx_engine(folder, config):
             return engine
         device = Device.CPU
-    if device is Device.AUTO and not _may_have_gpu():
-        device = Device.CPU
 
     from corefcli.meic.network.model import Network
     from corefcli.meic.torch_engine import TorchEngine
@@ -129,7 +143,6 @@ def on_cpu(device: Device) -> bool:
 
 
 def _may_have_gpu() -> bool:
-    """Apple's does not count: it keeps a graph for each shape of tensor, so its memory would grow with the text."""
     for driver in ("libcuda.so.1", "nvcuda.dll"):
         with suppress(OSError):
             return ctypes.CDLL(driver).cuInit(0) == 0
@@ -150,7 +163,8 @@ def _onnx_engine(folder: Path, config: ModelConfig) -> "Engine | None":
                 if not store.is_whole(entry):
                     _export(folder, config, entry)
         if (refusal := store.refusal_in(entry)) is None:
-            return OnnxEngine(entry, config)
+            with reporting_memory():
+                return OnnxEngine(entry, config)
         reason = f"this model does not export to ONNX ({refusal})"
     except CorefError:
         raise

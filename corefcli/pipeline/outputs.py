@@ -2,9 +2,10 @@
 
 import logging
 import os
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from corefcli.document import Format
 from corefcli.errors import CorefError
@@ -12,9 +13,14 @@ from corefcli.files.lines import STANDARD_STREAM, check_encoding, check_readable
 from corefcli.files.output import FolderPath, check_writable, make_folder
 from corefcli.formats.folders import inputs_in, is_folder
 from corefcli.formats.format import ReadOptions
-from corefcli.formats.identity import check_replaceable, identify
+from corefcli.formats.identity import identify
 from corefcli.formats.registry import ANNOTATED_FORMATS, PROSE_FORMATS
-from corefcli.formats.suffixes import format_for_output, format_of_name, is_table, with_suffix_of
+from corefcli.formats.replacing import Guard, stated_provenance
+from corefcli.formats.suffixes import format_for_output, format_of_name, is_table, stem_of, with_suffix_of
+from corefcli.pipeline.ledger import Ledger
+from corefcli.pipeline.spooling import SpooledDocument
+from corefcli.provenance import as_provenance
+from corefcli.render.resolved import check_grammar
 from corefcli.render.tables import TABLES
 
 logger = logging.getLogger(__name__)
@@ -40,14 +46,23 @@ class Output(NamedTuple):
     format: str | None  # None leaves it to the first document
     inputs: list[Path]
     in_folder: bool = False
+    guard: Guard = Guard(None, None)
 
     def prepare(self) -> Path:
         if self.in_folder:
             make_folder(self.path.parent)
         return self.path
 
+    def check(self, document: SpooledDocument) -> None:
+        """Refuses before a model works on it."""
+        if self.format == Format.RESOLVED:
+            check_grammar(document.first.document)
+        self.guard.see_all(document.chunks())
 
-def plan_outputs(source: Path, target: Path | None, options: FileOptions) -> list[Output]:
+
+def plan_outputs(
+    source: Path, target: Path | None, options: FileOptions, ledger: Ledger, made_with: Sequence[Mapping[str, Any]] = ()
+) -> list[Output]:
     """Refuses at once what would stop the whole run hours later. In a folder, a file that cannot be read does not."""
     check_encoding(options.reading.encoding)
     target = target or STANDARD_STREAM
@@ -66,23 +81,32 @@ def plan_outputs(source: Path, target: Path | None, options: FileOptions) -> lis
             check_writable(output.path)
         for file in output.inputs if len(outputs) == 1 else ():
             check_readable(file)
-    outputs = _unfinished(outputs) if options.resume else outputs
-    for output in () if options.overwrite else outputs:
-        check_replaceable(output.path)
-    return outputs
+    outputs = _unfinished(outputs, ledger, made_with) if options.resume else outputs
+    return [
+        each if options.overwrite or ledger.find(each.path) else each._replace(guard=Guard(each.path, each.format))
+        for each in outputs
+    ]
 
 
-def _unfinished(outputs: list[Output]) -> list[Output]:
-    """A file appears whole or not at all, so it is finished if it is there, and no older than its inputs."""
+def _unfinished(outputs: list[Output], ledger: Ledger, made_with: Sequence[Mapping[str, Any]]) -> list[Output]:
+    """A file appears whole or not at all. It is finished if it is no older than its inputs, and was made this way."""
+
+    def is_made_so(output: Output) -> bool:
+        entry = ledger.find(output.path)
+        if entry and entry.get("format") != output.format:
+            return False
+        stated = as_provenance(entry.get("corefcli")) if entry else stated_provenance(output.path)
+        return stated is not None and "edited" not in stated and any(own.items() <= stated.items() for own in made_with)
+
     for output in outputs:
         if STANDARD_STREAM in (output.path, *output.inputs) or _real(output.path) in map(_real, output.inputs):
             raise CorefError("--resume needs an input and an output that are different files or folders; name both")
-    left = [output for output in outputs if not _is_finished(output)]
+    left = [output for output in outputs if not (_is_newer(output) and is_made_so(output))]
     logger.info("%d of %d files are finished, and are skipped.", len(outputs) - len(left), len(outputs))
     return left
 
 
-def _is_finished(output: Output) -> bool:
+def _is_newer(output: Output) -> bool:
     try:
         written = output.path.stat().st_mtime_ns
         return output.path.is_file() and all(file.stat().st_mtime_ns <= written for file in output.inputs)
@@ -133,7 +157,7 @@ def _plan_folder(source: Path, target: Path, source_format: str | None, format: 
         inner = _real(target) if _real(source) in _real(target).parents else None
         root, files = source, inputs_in(source, source_format, lambda file: inner not in _real(file).parents)
     plan: dict[Path, Path] = {}
-    for file in files:
+    for file in sorted(files, key=lambda file: format_of_name(file) != Format.TEXT):
         output, own = target / file.relative_to(root), source_format or identify(file).format
         if format == Format.RESOLVED and own in (Format.MARKDOWN, Format.RECORDS):
             pass  # their resolved text is in the same format
@@ -141,9 +165,14 @@ def _plan_folder(source: Path, target: Path, source_format: str | None, format: 
             output = with_suffix_of(output, format or Format.JSONLINES)
         elif format and (format_for_output(file) or format not in ANNOTATED_FORMATS):
             output = with_suffix_of(output, format)
+        if output in plan:  # a.txt and a.html
+            output = output.with_name(file.name + output.name.removeprefix(stem_of(output)))
         if plan.setdefault(output, file) != file:
             raise CorefError(f"{plan[output]} and {file} would both be written to {output}; rename one of them")
-    return [Output(output, format, [file], in_folder=True) for output, file in plan.items()]
+    return [
+        Output(output, format, [file], in_folder=True)
+        for output, file in sorted(plan.items(), key=lambda item: item[1])
+    ]
 
 
 def _real(path: Path) -> Path:

@@ -17,17 +17,21 @@ CHUNKS_IN_MEMORY = 8
 class SpooledDocument:
     def __init__(self, first: Chunk) -> None:
         self.first = first
-        self.words = 0
-        self.has_speakers = False
+        self.words = self._spoken = 0
         self._held: list[Chunk] = []
         self._spool = Spool()
         self._places: list[tuple[int, int]] = []
         self._shared: dict[int, object] = {}  # what sources refer to and is no data, such as a record on disk
         self.add(first)
 
+    @property
+    def has_speakers(self) -> bool:
+        """Whether it is a dialogue as a whole, and no book with one such passage."""
+        return 2 * self._spoken > self.words
+
     def add(self, chunk: Chunk) -> None:
         self.words += chunk.document.word_count
-        self.has_speakers |= any(sentence.speakers for sentence in chunk.document.sentences)
+        self._spoken += sum(len(sentence.words) for sentence in chunk.document.sentences if sentence.speakers)
         if len(self._held) < CHUNKS_IN_MEMORY:
             self._held.append(chunk)
             return

@@ -1,9 +1,9 @@
 """What is done with one document. The commands, the API, `profile` and training's dev scores all take these steps."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import replace
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from corefcli.cast.characters import gather_characters
 from corefcli.cast.corrections import Corrections
@@ -28,6 +28,7 @@ class Plan(NamedTuple):
     resolve: Callable[[Text], Iterable[Decision]]
     conventions: Conventions = Conventions()
     language: Language = ENGLISH
+    provenance: Mapping[str, Any] | None = None
     gold_mentions: bool = False  # whether the input's own mentions are clustered, instead of being found
     quotations: bool = False  # whether they are reported, with their speakers
     cast_from: int | None = None  # the number of words from which on each character is gathered into one entity
@@ -59,10 +60,11 @@ def begin(document: SpooledDocument, plan: Plan) -> Task:
 def revise(task: Task) -> Iterator[tuple[Result, EntityTable]]:
     """Wait for all of the resolver's decisions, and run the passes over them."""
     document, plan = task.document, task.plan
-    with closing(Result(task.decisions, plan.language)) as result:
+    language = plan.language.in_text(each.words for each in document.sentences())
+    with closing(Result(task.decisions, language)) as result:
         if plan.quotations:
             result.rewrite(with_whole_quotations(result, find_quotations(document.sentences(), plan.language)))
-        if plan.cast_from is not None and document.words >= plan.cast_from and plan.language is ENGLISH:
+        if plan.cast_from is not None and document.words >= plan.cast_from:
             narrator = gather_characters(
                 result, () if plan.gold_mentions else document.sentences(), document.has_speakers
             )
@@ -94,7 +96,8 @@ def attach(task: Task, result: Result, entities: EntityTable) -> Iterator[Chunk]
         if isinstance(document.source, CorefudSource) and plan.conventions.zeros and not plan.gold_mentions:
             document = replace(document, source=with_enhanced_graph(document.source))
         found = tuple(quotations) if plan.quotations else None
-        document = replace(document, language=plan.language, conventions=plan.conventions.name, quotations=found)
+        document = replace(document, language=plan.language)
+        document = replace(document, conventions=plan.conventions.name, provenance=plan.provenance, quotations=found)
         yield chunk._replace(document=insert_empty_nodes(document), predicted=entities)
         offset = end
 
@@ -118,4 +121,5 @@ def corrected(chunk: Chunk, corrections: Corrections) -> Chunk:
     ]
     decisions = sorted(links + list(document.quotations or ()), key=lambda each: (each.span.start, -each.span.end))
     plan = Plan(lambda _: decisions, Conventions(document.conventions), document.language, corrections=corrections)
-    return finish(begin(SpooledDocument(chunk), plan._replace(quotations=document.quotations is not None)))
+    done = finish(begin(SpooledDocument(chunk), plan._replace(quotations=document.quotations is not None)))
+    return done._replace(document=done.document.as_revision_of(document))

@@ -9,7 +9,7 @@ from corefcli.errors import InputError
 from corefcli.files.lines import check_encoding
 from corefcli.formats.folders import inputs_in
 from corefcli.formats.format import ReadOptions
-from corefcli.formats.reading import read_documents
+from corefcli.formats.reading import read_documents, sample_of
 from corefcli.formats.writing import Namer
 from corefcli.pipeline.planning import Planner
 from corefcli.pipeline.spooling import SpooledDocument
@@ -39,11 +39,13 @@ def sweep_prediction(job: Job) -> Outcome:
     check_encoding(job.reading.encoding)
     files = inputs_in(job.source, job.reading.format)
     for options in job.settings:
-        planner, namer = replace(job.planner, setup=replace(job.planner.setup, options=options)), Namer()
+        setups = [replace(setup, options=options) for setup in job.planner.setups]
+        planner, namer = replace(job.planner, setups=setups), Namer()
         items = (item for file in files for item in planner.read(file, job.reading))
         for document in (item for item in items if isinstance(item, SpooledDocument)):
-            resolver, name = planner.runner.resolver(planner.setup), namer.named(document.first).key
-            counts = planner.setup.backend is Backend.TORCH or resolver.device != "cpu"
+            setup = planner.setup_for(document.first.document)
+            resolver, name = planner.runner.resolver(setup), namer.named(document.first).key
+            counts = setup.backend is Backend.TORCH or resolver.device != "cpu"
             profile, samples = profile_prediction(resolver, name, document, planner.plan(document), job.advance, counts)
             outcome.backend, outcome.device = resolver.backend, resolver.device
             outcome.documents.append(profile)
@@ -61,7 +63,9 @@ def sweep_training(job: Job) -> Outcome:
     from corefcli.profiling.training import profile_training
     from corefcli.training.systems import network_class
 
-    device = choose_device((setup := job.planner.setup).device)
+    language = job.planner.identify(str(job.source), sample_of(documents[0].sentences))
+    setup = job.planner.setup_for(replace(documents[0], language=language))
+    device = choose_device(setup.device)
     network = load_network(network_class(setup.config), setup.folder, setup.config).to(device)
     outcome = Outcome(Backend.TORCH, device.type)
     for options in job.settings:

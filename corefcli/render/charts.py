@@ -15,7 +15,11 @@ def presence_chart(positions: Iterable[int], length: int) -> str:
     counts = Counter(position * _BARS // length for position in positions)
     highest = max(counts.values(), default=1)
     bars = "".join(f"M{bar} 10v-{max(1, 10 * count // highest)}h1V10z" for bar, count in sorted(counts.items()))
-    return f'<svg viewBox="0 0 {_BARS} 10" preserveAspectRatio="none" aria-hidden="true"><path d="{bars}"></path></svg>'
+    listed = " ".join(str(counts[bar]) for bar in range(_BARS))
+    return (
+        f'<svg viewBox="0 0 {_BARS} 10" preserveAspectRatio="none" aria-hidden="true" data-counts="{listed}">'
+        f'<path d="{bars}"></path></svg>'
+    )
 
 
 def network_chart(names: Mapping[int, str], edges: Sequence[tuple[int, int, int]]) -> str:

@@ -10,15 +10,17 @@ import re
 from collections.abc import Iterable, Mapping
 from html import escape
 from importlib.resources import files
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from corefcli.document import Mention, Span
+from corefcli.provenance import format_provenance
 from corefcli.render.nesting import Edge
 from corefcli.render.surface import Surface
 
 _GOLDEN_ANGLE = 137.508  # between the hues of neighbours in rank, which keeps the first ones far apart
 _LETTER = re.compile(r"[^\W\d_]")
 _RIGHT_TO_LEFT = re.compile(r"(?=[^\W\d_])[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+_QUOTED = re.compile(r'[“„«"][^“”„«»"]*+[”“»"]')
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-"
 _CONTROLS = '<nav hidden><bdi id="name"></bdi>'
 
@@ -27,7 +29,8 @@ class Entry(NamedTuple):
     entity: int
     name: str
     note: str
-    detail: str = ""
+    type: str = ""
+    aliases: str = ""
     chart: str = ""  # markup
 
 
@@ -55,8 +58,17 @@ def is_own_page(opening: str) -> bool:
     return opening.startswith("<!doctype html>") and _POLICY in opening and _CONTROLS in opening
 
 
-def section_opening(title: str, kind: str) -> str:
-    return f'<section class="{kind}"><h1>{escape(title)}</h1><article>'
+def section_opening(title: str, kind: str, language: str = "") -> str:
+    stated = f' lang="{escape(language)}"' * bool(language)
+    return f'<section class="{kind}"><h1>{escape(title)}</h1><article{stated}>'
+
+
+def provenance_panel(provenance: Mapping[str, Any]) -> str:
+    facts = {key: value for key, value in provenance.items() if key != "options"}
+    options = provenance.get("options")
+    facts |= options if isinstance(options, dict) else {}
+    text = escape(", ".join(f"{key} {value}" for key, value in facts.items() if value != ""))
+    return panel("Made by corefcli", f'<p data-made="{escape(format_provenance(provenance))}">{text}</p>', False)
 
 
 def section_closing(lists: Iterable[str], ranks: Mapping[int, int]) -> str:
@@ -71,11 +83,16 @@ def entity_list(title: str, entries: Iterable[Entry], remark: str = "", searchab
     """Only the first entry is a stop for the Tab key. The arrow keys lead to the others."""
     items = "".join(
         f'<li><button class="e{entity}" tabindex="{-bool(index)}"><bdi>{escape(name)}</bdi><small>{note}</small>'
-        f"{f'<span>{escape(detail)}</span>' * bool(detail)}{chart}</button></li>"
-        for index, (entity, name, note, detail, chart) in enumerate(entries)
+        f"{_details(type, aliases)}{chart}</button></li>"
+        for index, (entity, name, note, type, aliases, chart) in enumerate(entries)
     )
-    search = '<input type="search" placeholder="Search names and types" aria-label="Search">' * searchable
+    search = '<input type="search" placeholder="Search names" aria-label="Search"><output></output>' * searchable
     return panel(title, f"<p>{remark}</p>{search}<ol>{items}</ol>")
+
+
+def _details(type: str, aliases: str) -> str:
+    parts = [escape(type)] * bool(type) + [f"<bdi>{escape(aliases)}</bdi>"] * bool(aliases)
+    return f"<span>{' · '.join(parts)}</span>" * bool(parts)
 
 
 def panel(title: str, markup: str, is_open: bool = True) -> str:
@@ -102,7 +119,8 @@ def speaker_tag(entity: int, name: str) -> str:
 
 
 def direction(text: str) -> str | None:
-    """The way that most of the letters run, if there are any."""
+    """The way that most of the letters run, if there are any. Narration decides, and not what it quotes."""
+    text = narration if _LETTER.search(narration := _QUOTED.sub("", text)) else text
     letters = len(_LETTER.findall(text))
     return None if not letters else "rtl" if 2 * len(_RIGHT_TO_LEFT.findall(text)) > letters else "ltr"
 

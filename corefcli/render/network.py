@@ -5,6 +5,7 @@ from collections import Counter
 from itertools import accumulate, combinations
 
 from corefcli.chunks import Chunk
+from corefcli.document import EntityTable
 
 _ANSWER_WORDS = 60  # between two quotations, up to which the second answers the first
 _LONGEST_PARAGRAPH = 500  # words
@@ -55,3 +56,10 @@ class CharacterNetwork:
     def _end_paragraph(self) -> None:
         self.paragraphs.update(combinations(sorted(self._present), 2))
         self._present, self._length = set(), 0
+
+
+def people_of(table: EntityTable) -> set[str]:
+    """The characters. Where a file gives no types, a name that "he" or "she" never stands for may be a place's."""
+    characters = [row for row in table.values() if row.is_character]
+    known = {row.id for row in characters if row.type or row.pronouns}
+    return known if len(known) > 1 else {row.id for row in characters}

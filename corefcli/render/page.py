@@ -10,8 +10,9 @@ from corefcli.document import Entity, Span
 from corefcli.render import html
 from corefcli.render.charts import network_chart, presence_chart
 from corefcli.render.nesting import nest
-from corefcli.render.network import CharacterNetwork
+from corefcli.render.network import CharacterNetwork, people_of
 from corefcli.render.surface import Surface
+from corefcli.render.tables import own_aliases
 
 # A browser lays out only the blocks in view. One ends with a line, or in a text with few lines, at a space.
 _BLOCK_CHARACTERS = 3000
@@ -22,6 +23,7 @@ _LISTED = 2000
 _SAME_TURN_WORDS = 25  # between two quotations of one speaker, who is then named only once
 _LEAST_CHAPTER_WORDS = 30  # fewer follow a line of a list of contents
 _PARAGRAPH_END = re.compile(r"\n(?:[ \t\r]*\n)+")
+_WRAPPED = re.compile(r"(?<=[^\n]{54}[^\n\r])\r?\n(?=\S)")  # a line end that a narrow screen shows as a space
 _LINE_END = re.compile(r"\n")
 
 
@@ -32,10 +34,11 @@ class PageWriter(Writer):
     def render(self, chunk: Chunk) -> Iterator[str]:
         if not self._started:
             self._started = True
-            yield html.page_opening(chunk.document.key)
+            yield html.page_opening(chunk.document.title or chunk.document.key)
         if chunk.first:
             self._section = _Section(chunk, self._numbered)
-            yield html.section_opening(chunk.document.key, "reading")
+            document = chunk.document
+            yield html.section_opening(document.title or document.key, "reading", document.language.code)
         yield from self._section.text(chunk)
         if chunk.last:
             yield self._section.closing()
@@ -44,13 +47,14 @@ class PageWriter(Writer):
 
 class _Section:
     def __init__(self, first: Chunk, first_number: int) -> None:
-        self._table = first.table()
+        self._table, self._provenance = first.table(), first.document.provenance
         self._rows = sorted(self._table.values(), key=lambda row: -row.size)
         self._numbers = {row.id: number for number, row in enumerate(self._rows, first_number)}
         self._first_number = first_number
         characters = [row.id for row in self._rows if row.is_character]
         self._positions = {id: array("I") for id in characters[:_CHARTED]}
-        self._network = CharacterNetwork(set(characters[:_IN_NETWORK]))
+        people, self._language = people_of(self._table), first.document.language
+        self._network = CharacterNetwork(set([id for id in characters if id in people][:_IN_NETWORK]))
         self._chapters: list[tuple[int, str]] = []  # each with its first position
         self._last_speech: tuple[str | None, int] = (None, 0)
         self._words = self._block = 0
@@ -82,19 +86,23 @@ class _Section:
         self._words += len(surface.words)
 
     def closing(self) -> str:
-        listed = [row for row in self._rows if row.size > 1][:_LISTED]
+        listed = [row for rank, row in enumerate(self._rows) if row.is_character or (row.size > 1 and rank < _LISTED)]
         alone = len(self._rows) - len(listed)
         remark = "Click one to follow it." + f" Mentioned less, and grey: {alone:,} more." * bool(alone)
         panels = [self._chapter_list(), self._network_panel()]
         panels.append(
             html.entity_list(f"Entities ({len(listed):,})", map(self._entry, listed), remark, searchable=True)
         )
+        panels += [html.provenance_panel(self._provenance)] if self._provenance else []
         return "</div>" + html.section_closing(panels, {self._numbers[row.id]: n for n, row in enumerate(listed)})
 
     def _marks(self, chunk: Chunk, surface: Surface) -> Iterator[tuple[Span, str]]:
         document = chunk.document
         starts = accumulate((len(sentence.words) for sentence in document.sentences), initial=0)
+        openers = set()
         for start, sentence in zip(starts, document.sentences, strict=False):
+            if sentence.opens_paragraph:
+                openers.add(start)
             if sentence.chapter and sentence.words:
                 tag = f'<b id="c{self._first_number + len(self._chapters)}" tabindex="-1">'
                 yield surface.characters(Span(start, start + len(sentence.words))), tag
@@ -102,9 +110,14 @@ class _Section:
         for (start, end), speaker, *_ in document.quotations or ():
             last_speaker, last_end = self._last_speech
             self._last_speech = speaker, self._words + end
-            if speaker and (speaker != last_speaker or self._words + start - last_end > _SAME_TURN_WORDS):
+            is_new = speaker != last_speaker or start in openers or self._words + start - last_end > _SAME_TURN_WORDS
+            if speaker and is_new:
                 tag = html.speaker_tag(self._numbers[speaker], self._table[speaker].name)
                 yield surface.characters(Span(start, start + 1)), tag
+        opening = {surface.starts[start] for start in openers}
+        for found in _WRAPPED.finditer(surface.text) if document.layout else ():
+            if found.end() not in opening:
+                yield Span(*found.span()), "<i>"
         for entity in document.entities:
             for mention in entity.mentions:
                 yield from html.mention_marks(surface, mention, self._numbers[entity.id])
@@ -128,9 +141,9 @@ class _Section:
         return min(cuts, default=None)
 
     def _entry(self, row: Entity) -> html.Entry:
-        detail = " · ".join(filter(None, (row.type, ", ".join(alias for alias in row.aliases if alias != row.name))))
+        aliases = ", ".join(alias for alias in own_aliases(row, self._language) if alias != row.name)
         chart = presence_chart(self._positions[row.id], self._words) if row.id in self._positions else ""
-        return html.Entry(self._numbers[row.id], row.name, f"{row.size:,}", detail, chart)
+        return html.Entry(self._numbers[row.id], row.name, f"{row.size:,}", row.type or "", aliases, chart)
 
     def _chapter_list(self) -> str:
         ends = [*(start for start, _ in self._chapters[1:]), self._words]

@@ -1,17 +1,24 @@
 """The text with its pronouns replaced, by itself or as one more field of its record."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from corefcli.chunks import Chunk, WriteOptions, Writer
-from corefcli.document import EntityTable, Fields
-from corefcli.errors import CorefError
-from corefcli.files.lines import BOM
-from corefcli.files.tables import format_row
+from corefcli.document import Document, EntityTable, Fields
+from corefcli.errors import CorefError, InputError
+from corefcli.files.tables import TableOutput
 from corefcli.language.substitution import OWNERS, contradicts, phrase_for, possessive, substitute
 from corefcli.render.surface import Surface
 
 FIELD = "resolved"
+
+
+def check_grammar(document: Document) -> None:
+    if not document.language.has_grammar:
+        message = f"pronouns are replaced only in English, and this is {document.language.name}; ask for the mentions"
+        raise (
+            InputError(document.source.file, document.source.line, message) if document.source else CorefError(message)
+        )
 
 
 class Substituter:
@@ -22,6 +29,7 @@ class Substituter:
         self._owners: dict[str, str] = {}  # for an entity named "her brother", the entity of "her"
 
     def text(self, chunk: Chunk) -> str:
+        check_grammar(chunk.document)
         surface = Surface(chunk.document, show_empty_nodes=False)
         words = surface.words
         mentions = sorted((m.order, m.span, each.id) for each in chunk.document.entities for m in each.mentions)
@@ -62,7 +70,7 @@ class Substituter:
 class ResolvedWriter(Writer):
     def __init__(self, options: WriteOptions) -> None:
         self._separator = "\t" if options.tabs else "," if options.table else None
-        self._header: list[str] | None = None
+        self._output: TableOutput | None = None
         self._ending = "\n\n"  # of the text written so far
 
     def render(self, chunk: Chunk) -> Iterator[str]:
@@ -79,23 +87,31 @@ class ResolvedWriter(Writer):
         if chunk.last:
             yield self._record(fields or Fields({"document": chunk.document.key}, ""), "".join(self._pieces))
 
+    def finish(self) -> Iterable[str]:
+        return self._output.finish() if self._output else ()
+
     def _record(self, fields: Fields, resolved: str) -> str:
-        values = {**fields.values, FIELD: resolved}
-        if separator := self._separator or fields.separator:
-            return self._row(values, fields.separator if fields.separator and separator == "," else separator)
+        """A field of the record's own that has the same name gets a prefix."""
+        names = {name: name for name in fields.values}
+        while FIELD in names and names[FIELD] in fields.values:
+            names[FIELD] = "record." + names[FIELD]
+        if self._separator or fields.separator:
+            values = {names[name]: value for name, value in (fields.values | fields.exact).items()}
+            return self._row(values | {FIELD: resolved}, fields)
         if not fields.line or FIELD in fields.values:
-            return json.dumps(values, ensure_ascii=False) + "\n"
+            texts = {names[name]: fields.exact.get(name) or _json(value) for name, value in fields.values.items()}
+            members = (f"{_json(name)}: {text}" for name, text in (texts | {FIELD: _json(resolved)}).items())
+            return "{" + ", ".join(members) + "}\n"
         return f'{fields.line[:-1]}, "{FIELD}": {json.dumps(resolved, ensure_ascii=fields.line.isascii())}}}\n'
 
-    def _row(self, values: dict[str, object], separator: str) -> str:
-        opening = ""
-        if self._header is None:
-            self._header, self._separator_used = list(values), separator
-            opening = BOM + format_row([key if key.strip() else "" for key in values], separator)
-        if extra := values.keys() - self._header:
-            raise CorefError(f"the field {min(extra)!r} is not in the first record; write JSON lines, or a folder")
-        return opening + format_row([cell_of(values.get(key)) for key in self._header], self._separator_used)
+    def _row(self, values: dict[str, object], fields: Fields) -> str:
+        """In some countries, CSV has semicolons."""
+        if self._output is None:
+            keeps_own = self._separator is None or (self._separator == "," and fields.separator == ";")
+            self._output = TableOutput((fields.separator if keeps_own else self._separator) or ",", fields.may_vary)
+            return self._output.start(values) + self._output.row(values)
+        return self._output.row(values)
 
 
-def cell_of(value: object) -> object:
-    return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict | bool) else value
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)

@@ -46,7 +46,7 @@ def _tokens(document: Document, zero_sign: str) -> Iterator[tuple[Sequence[str],
     source, spaces = document.source, iter(document.layout.spaces) if document.layout else None
     offset = 0
     for sentence in document.sentences:
-        words, nodes, index = sentence.words, sentence.empty_nodes, 0
+        words, nodes, index = sentence.forms if spaces else sentence.words, sentence.empty_nodes, 0
         last = max((index for index in range(len(words)) if index not in nodes), default=0) if nodes else len(words) - 1
         while index < len(words):
             if index in nodes:

@@ -9,12 +9,11 @@ from itertools import accumulate
 
 from corefcli.chunks import Chunk, WriteOptions, Writer
 from corefcli.document import Entity, EntityTable
-from corefcli.files.lines import BOM
-from corefcli.files.tables import as_text, format_row
+from corefcli.files.tables import TableOutput
+from corefcli.language import Language
 from corefcli.language.names import parse_name
-from corefcli.render.network import CharacterNetwork
+from corefcli.render.network import CharacterNetwork, people_of
 from corefcli.render.quotations import QuotationCollector
-from corefcli.render.resolved import cell_of
 from corefcli.render.surface import Surface
 
 logger = logging.getLogger(__name__)
@@ -30,7 +29,7 @@ class TableWriter(Writer):
     def __init__(self, options: WriteOptions) -> None:
         super().__init__(options)
         self._separator = "\t" if options.tabs else ","
-        self._header: list[str] = []
+        self._output: TableOutput | None = None
 
     def rows(self, chunk: Chunk) -> Iterator[Row]:
         if chunk.first:
@@ -43,14 +42,16 @@ class TableWriter(Writer):
         return (dict(zip(self.columns, cells, strict=True)) for cells in self._last_cells())
 
     def render(self, chunk: Chunk) -> Iterator[str]:
-        if not self._header:
-            self._header = [*self.columns, *self._fields(chunk)]
-            # The mark tells a spreadsheet that this is UTF-8.
-            yield BOM + format_row([as_text(heading) for heading in self._header], self._separator)
-        yield from map(self._line, self.rows(chunk))
+        if self._output is None:
+            fields = chunk.document.fields
+            self._output = TableOutput(self._separator, self.keeps_fields and bool(fields and fields.may_vary))
+            yield self._output.start([*self.columns, *self._fields(chunk)])
+        yield from map(self._output.row, self.rows(chunk))
 
     def finish(self) -> Iterator[str]:
-        return map(self._line, self.last_rows())
+        if self._output:
+            yield from map(self._output.row, self.last_rows())
+            yield from self._output.finish()
 
     def _cells(self, chunk: Chunk, table: EntityTable) -> Iterable[tuple[object, ...]]:
         return ()
@@ -59,11 +60,8 @@ class TableWriter(Writer):
         return ()
 
     def _fields(self, chunk: Chunk) -> Row:
-        others = chunk.document.fields.others() if self.keeps_fields and chunk.document.fields else {}
+        others = chunk.document.fields.others(exact=True) if self.keeps_fields and chunk.document.fields else {}
         return {"record." * (name in self.columns) + name: value for name, value in others.items()}
-
-    def _line(self, row: Row) -> str:
-        return format_row([as_text(cell_of(row.get(heading))) for heading in self._header], self._separator)
 
 
 class _Chapters:
@@ -116,11 +114,16 @@ class QuotationsWriter(TableWriter):
             self._collector = QuotationCollector()
             if chunk.document.quotations is None and not self._warned:
                 self._warned = True
-                logger.warning("%s has no speakers; they come from `predict` with an English model", chunk.document.key)
+                logger.warning("%s has no speakers; they come from `predict` with a MEIC-DT model", chunk.document.key)
         for each in self._collector.add(chunk):
             speaker = table[each.speaker].name if each.speaker else None
             offsets = each.start_char, each.start_char + len(each.text)
             yield chunk.document.key, speaker, each.text, *offsets, self._chapters.at(each.words.start)
+
+
+def own_aliases(entity: Entity, language: Language) -> list[str]:
+    """A word such as "Sir" would claim every one in the book when a cast is read back."""
+    return [each for each in entity.aliases if parse_name(each, language) and each.lower() not in language.addresses]
 
 
 def _characters(table: EntityTable) -> dict[str, tuple[str, int]]:
@@ -152,14 +155,7 @@ class CastWriter(TableWriter):
 
     def _last_cells(self) -> Iterator[tuple[object, ...]]:
         for row in sorted(self._cast.values(), key=lambda row: -row.size):
-            language = self._language
-            # A word such as "Sir" would claim every one in the book when the table is read back.
-            aliases = [
-                alias
-                for alias in row.aliases
-                if parse_name(alias, language) and alias.lower() not in language.addresses
-            ]
-            if aliases or not row.aliases:
+            if (aliases := own_aliases(row, self._language)) or not row.aliases:
                 yield row.name, "; ".join(dict.fromkeys((row.name, *aliases))), row.type, row.pronouns, row.size
 
 
@@ -176,7 +172,7 @@ class NetworkWriter(TableWriter):
     def _cells(self, chunk: Chunk, table: EntityTable) -> Iterable[tuple[object, ...]]:
         if chunk.first:
             self._names = {id: f"{name} ({n + 1})" if n else name for id, (name, n) in _characters(table).items()}
-            self._network = CharacterNetwork(set(self._names))
+            self._network = CharacterNetwork(people_of(table))
         self._network.add(chunk)
         for pair in self._network.pairs() if chunk.last else ():
             names = tuple(sorted(self._names[id] for id in pair))

@@ -165,13 +165,11 @@ def fit_to_data(model: SystemConfig, datasets: Mapping[str, Corpus], options: Op
             "give it as NAME=PATH, or adapt the teacher to it first with --init"
         )
     model = adapt(model, datasets, options.get("language"), longer_spans=recipe != Recipe.PAPER)
-    if (
-        options.keys() & {"name", "init"}
-        or model.system is System.COREFGEN
-        or all(each.language == ENGLISH.code for each in model.datasets)
-    ):
-        return model
-    return replace(model, encoder=replace(model.encoder, name=_RECIPES[recipe]["multilingual_encoder"]))
+    name, is_english = model.encoder.name, all(each.language == ENGLISH.code for each in model.datasets)
+    if not (options.keys() & {"name", "init"} or model.system is System.COREFGEN or is_english):
+        name = _RECIPES[recipe]["multilingual_encoder"]
+    revision = model.encoder.revision or _RECIPES["revisions"].get(name)
+    return replace(model, encoder=replace(model.encoder, name=name, revision=revision))
 
 
 def reconfigure(

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from corefcli.cast.corrections import Corrections
+from corefcli.cast.corrections import Corrections, read_cast
 from tests.cast.support import chains, resolved, speakers
 
 TALE = (
@@ -42,7 +42,7 @@ def test_a_table_renames_merges_parts_and_finds(cli, result, saved, kind):
 
 
 def test_predict_obeys_the_same_table(tmp_path, saved):
-    record = resolved(tmp_path, TALE, corrections=Corrections(saved(TABLES["no header"])))
+    record = resolved(tmp_path, TALE, corrections=Corrections(read_cast(saved(TABLES["no header"])), "cast"))
     assert (chains(record)["Zoë Marsh"], speakers(record)) == (CORRECTED["Zoë Marsh"], ["Zoë Marsh"])
 
 

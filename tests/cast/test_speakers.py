@@ -77,7 +77,7 @@ WORDS = [
 @given(st.lists(st.sampled_from(WORDS), max_size=40))
 def test_no_mention_is_lost_or_doubled(tmp_path_factory, words):
     folder = tmp_path_factory.getbasetemp()
-    before, after = (resolved(folder, " ".join(words), mend_cast=mend) for mend in (False, True))
+    before, after = (resolved(folder, " ".join(words), cast_from=least) for least in (10**6, 0))
     old, new = ([tuple(span) for own in record["clusters"] for span in own] for record in (before, after))
     assert set(old) <= set(new) and len(new) == len(set(new))
     assert all(each["speaker"] is None or each["speaker"] < len(after["clusters"]) for each in after["quotations"])

@@ -57,7 +57,7 @@ def test_an_ontonotes_tree_trains_as_it_is(train, fixtures):
     model = train("ontonotes", "--recipe", "paper", "--max-steps", 1, data=fixtures / "conll-2012")
     log = json.loads((model / "training.json").read_text())
     assert (log["train_documents"], log["dev_documents"]) == (3, ["nw/gaz/00/gaz_0002_0"])
-    assert json.loads((model / "config.json").read_text())["singletons"] is False
+    assert json.loads((model / "config.json").read_text())["datasets"][0]["singletons"] is False
 
 
 def test_the_comparisons_fill_every_table_and_go_on_after_a_stop(stories, encoder, tmp_path, capfd, monkeypatch):

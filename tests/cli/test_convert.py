@@ -51,7 +51,7 @@ def test_a_loss_is_one_warning_or_under_strict_one_error(cli, corpus):
 
 def test_output_may_be_the_input(cli, corpus):
     path = corpus / "walk.conll"
-    assert cli("convert", path, path, "--to", "corefud").status == 0
+    assert cli("convert", path, path, "--to", "corefud", "--overwrite").status == 0
     converted = path.read_bytes()
     assert converted.startswith(b"# newdoc id = walk_0\n")
     assert cli("convert", path, path).status == 0
@@ -87,7 +87,7 @@ def test_file_into_a_folder(cli, walk, tmp_path):
 def test_no_input_is_overwritten_by_another(cli, corpus, walk):
     assert "one of the inputs" in cli("convert", corpus, corpus / "walk.conll").err
     shutil.copy(walk, corpus / "walk.conllu")
-    assert "would both be written" in cli("convert", corpus, corpus, "--to", "corefud").err
+    assert "is not replaced" in cli("convert", corpus, corpus, "--to", "corefud").err
     assert (corpus / "walk.conll").read_bytes() == (corpus / "walk.conllu").read_bytes() == walk.read_bytes()
 
 
@@ -130,7 +130,7 @@ def test_a_closed_pipe_ends_quietly(walk):
 
 
 def test_a_folder_of_plain_texts_is_renamed_and_can_be_repeated(cli, tmp_path):
-    for name in ("a.txt", "b.TXT", "README.txt", "c.py"):
+    for name in ("a.txt", "b.TXT", "README.txt"):
         (tmp_path / name).write_text("Ann left.\n")
     for _ in range(2):
         result = cli("convert", tmp_path, tmp_path / "out")

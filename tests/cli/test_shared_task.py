@@ -68,7 +68,7 @@ def test_empty_nodes_in_the_input_are_words(cli, model, cuentos, tmp_path):
 @pytest.mark.parametrize("options", [("--no-zeros",), ("--dataset", "en_stories"), ("--gold-mentions",)])
 def test_without_zeros_only_the_coreference_changes(cli, model, blind, options):
     out = cli("predict", blind, "--model", model, "--backend", "torch", *options).out
-    assert [line.split("\t")[:9] for line in out.splitlines()] == [
+    assert [line.split("\t")[:9] for line in out.splitlines() if not line.startswith("# corefcli")] == [
         line.split("\t")[:9] for line in blind.read_text().splitlines()
     ]
 

@@ -4,7 +4,7 @@ import zipfile
 from pathlib import Path
 from urllib.parse import quote
 
-from corefcli.config import Device, EncoderConfig, LinkOptions, ModelConfig
+from corefcli.config import Conventions, Device, EncoderConfig, LinkOptions, ModelConfig
 from corefcli.document import Entity, Format, Link, Mention, Span
 from corefcli.formats.folders import inputs_in
 from corefcli.formats.format import ReadOptions
@@ -67,7 +67,7 @@ def validator_errors(*paths):
 
 def blinded(text, deps=True):
     """CoNLL-U as a shared task hands it out: with no coreference and no empty nodes, and perhaps no DEPS."""
-    rows = [line.split("\t") for line in text.splitlines()]
+    rows = [line.split("\t") for line in text.splitlines() if not line.startswith("# corefcli = ")]
     rows = [row if len(row) == 1 else [*row[:8], row[8] if deps else "_", "_"] for row in rows]
     return "".join("\t".join(row) + "\n" for row in rows if len(row) == 1 or "." not in row[0])
 
@@ -97,9 +97,20 @@ class FakeRunner(Runner):
         self.resolve, self.has_room = (lambda setup, text: resolve(text)), (lambda texts, words: texts < ahead)
 
 
+class QuietPlanner(Planner):
+    def plan(self, document):
+        return super().plan(document)._replace(provenance=None)
+
+
 def planner_for(resolve, datasets=ModelConfig.datasets, passes=False, ahead=0, **choices):
-    config = ModelConfig(EncoderConfig("unused"), datasets=datasets, dialogue=passes)
-    return Planner(Setup(Path(), config, LinkOptions(), Device.CPU, None), FakeRunner(resolve, ahead), **choices)
+    """It takes any language, and states no provenance."""
+    configs = [
+        ModelConfig(EncoderConfig("unused"), datasets=own, dialogue=passes)
+        for own in (datasets, (Conventions("other", "und"), *datasets))
+    ]
+    setups = [Setup(Path(), config, LinkOptions(), Device.CPU, None) for config in configs]
+    setups = setups if setups[0].languages == {"en"} else setups[:1]
+    return QuietPlanner(setups, FakeRunner(resolve, ahead), **choices)
 
 
 def file_options(source_format=None, encoding="utf-8", text_field=None, **options):

@@ -87,7 +87,7 @@ def test_deep_html_is_read_whole(saved):
 @pytest.mark.parametrize("name", ["a.epub", "unnamed"])
 def test_an_epub_is_read_in_the_order_of_its_spine(tmp_path, name):
     path = save_epub(tmp_path / name, ["<h2>One</h2><p>Zoë left.</p>", "<p>She came.</p>"], ["First", "Second"])
-    assert outline(path) == (["One", "Zoë left .", "She came ."], ["One", "Second"])
+    assert outline(path) == (["One", "Zoë left .", "She came ."], ["First", "Second"])
 
 
 def test_an_epub_that_is_damaged_locked_or_too_large_is_refused(tmp_path, monkeypatch):

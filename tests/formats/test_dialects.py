@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corefcli.formats.format import ReadOptions
 from corefcli.formats.splitting.words import split_words
+from corefcli.language import ENGLISH
 from tests.formats.support import annotate, conll, conllu, fake_links, read, spans
 
 WORDS = [["Perpetua", "hid", "her", "key", "."], ["It", "rusted", "."]]
@@ -67,7 +67,7 @@ REFUSED = {
     "a PDF file": b"%PDF-1.7\n%\xe2\xe3\n",
     "a DOCX file": zipped("word/document.xml"),
     "a ZIP file; unpack": zipped("a.txt"),
-    "NUL bytes": "Ann left the café.".encode("utf-16-be"),
+    "NUL bytes": "Ann left the inn.".encode("utf-16-be"),
     "--encoding utf-16-le": "Ann left the room.".encode("utf-16-le"),
     "mentions share one word": json.dumps(
         {"sentences": [["a"] * 3000], "clusters": [[[n, 2999]] for n in range(3000)]}
@@ -125,7 +125,7 @@ def test_escape_codes_do_not_reach_a_terminal(cli, saved, tmp_path):
 
 @given(st.text(st.characters() | st.sampled_from("n't’ .-\u200d"), max_size=80))
 def test_the_splitter_neither_loses_nor_moves_a_character(text):
-    tokens = list(split_words([text], ReadOptions()))
+    tokens = list(split_words([text], ENGLISH))
     assert "".join(token.before + token.text for token in tokens) == text
     assert all(token.text and text.startswith(token.text, token.start) for token in tokens[:-1])
 

@@ -62,7 +62,6 @@ def test_new_clusters_keep_other_keys_but_no_old_annotation(saved, tmp_path):
         ("[" * 100_000, "nested too deeply"),
         ('{"text": "a"}', "'sentences' is missing"),
         (record(sentences=["a b"]), "not a list of lists of words"),
-        (record(sentences=[["\ud800"]]), "surrogate"),
         (record(doc_key=[]), "'doc_key' is not a string"),
         (record(speakers=[["A"]]), "'speakers' does not match"),
         (record(clusters=3), "'clusters' is not a list of lists"),

@@ -1,9 +1,11 @@
 import gzip
+import subprocess
+import sys
 
 import pytest
 
 import corefcli
-from tests.formats.support import conll, conllu
+from tests.formats.support import annotate, conll, conllu, read
 
 PRECIOUS = {
     "prose": "It was a dark night.\n",
@@ -29,10 +31,41 @@ def test_only_overwrite_replaces_what_cannot_be_made_again(cli, saved, kind, nam
     assert b"Ann" in target.read_bytes()
 
 
-@pytest.mark.parametrize("old", ["", " \n", "\ufeff", "Title\n" + conll("-"), conllu("_"), '{"sentences": [["w"]]}'])
-def test_an_empty_file_or_a_coreference_file_is_replaced(cli, saved, old):
+@pytest.mark.parametrize("old", ["", " \n", "\ufeff", '{"sentences": [["w"]], "corefcli_format": 1}'])
+def test_an_empty_file_or_one_of_our_own_is_replaced(cli, saved, old):
     assert cli("convert", saved("Ann left.", "a.txt"), target := saved(old, "out")).status == 0
     assert "Ann" in target.read_text()
+
+
+@pytest.mark.parametrize(
+    "gold", [conll("(0)"), conllu("Entity=(e1--1)"), '{"sentences": [["w"]], "clusters": [[[0, 0]]]}']
+)
+def test_annotation_is_replaced_only_by_that_of_the_same_documents(cli, saved, gold):
+    target = saved(gold, "gold")
+    format = read(target)[0].source.format
+    for text, to in [(gold.replace("w", "x"), format), ("w", format), (gold, "cast"), ("", format)]:
+        assert "--overwrite" in cli("convert", saved(text, "in"), target, "--to", to).err
+    with pytest.raises(corefcli.CorefError, match="other documents"):
+        annotate(saved(gold.replace("w", "x"), "in"), target, lambda _: pytest.fail("the model was run"))
+    assert target.read_text() == gold
+    annotate(saved(gold, "in"), target, lambda _: [])
+    assert not read(target)[0].entities
+
+
+@pytest.mark.parametrize("format", ["cast", "resolved"])
+def test_a_rerun_works_until_its_output_is_edited(cli, stories, tmp_path, format):
+    command = "convert", stories, (out := tmp_path / "out"), "--to", format
+    assert [cli(*command).status, cli(*command).status] == [0, 0]
+    out.write_bytes(edited := out.read_bytes() + b"Mine")
+    assert (cli(*command).status, out.read_bytes()) == (1, edited)
+
+
+def test_the_next_run_removes_what_a_killed_one_left(cli, saved, tmp_path):
+    program = "from corefcli.files.output import *\nwith open_output(Path(sys.argv[1])): os._exit(9)"
+    subprocess.run([sys.executable, "-c", program, tmp_path / "out"], check=False)
+    assert len(list(tmp_path.iterdir())) == 1
+    cli("convert", saved("Ann left.", "in"), tmp_path / "out")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["in", "out"]
 
 
 def test_a_page_of_our_own_is_replaced(cli, saved, tmp_path):

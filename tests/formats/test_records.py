@@ -49,6 +49,7 @@ def test_records_give_the_same_however_they_were_saved(saved, tmp_path, name):
 def test_resolved_records_keep_their_format_and_fields(cli, saved, tmp_path):
     annotate(saved(table(";"), "a.csv"), tmp_path / "out.csv", zoe_is_she, target_format="resolved")
     wanted = [["id", "text", "names", "resolved"], *([*row, text] for row, text in zip(ROWS, RESOLVED, strict=True))]
+    wanted[2][2] = "'=c"
     assert rows_of(tmp_path / "out.csv", ";") == wanted
     annotate(
         saved('{"n":1.50,"body":"Zo\\u00eb. She."}'),

@@ -1,5 +1,7 @@
 import pytest
 
+from corefcli.chunks import Chunk
+from corefcli.pipeline.spooling import SpooledDocument
 from tests.formats.support import read
 
 
@@ -36,3 +38,25 @@ def test_labels_name_speakers(sentences, text, speakers):
 )
 def test_paragraphs_are_parted_by_blank_lines_or_are_one_to_a_line(sentences, text, opening):
     assert [each.words[0] for each in sentences(text) if each.opens_paragraph] == opening
+
+
+NARRATION = "Ann walked on, and it grew dark.\n\n" * 20
+
+
+@pytest.mark.parametrize(
+    "passage",
+    [
+        "[Picture: The farm]\n\nI walked.\n\n[Picture: The pier]\n\n",
+        "Footnote 4: See above.\n\nFootnote 5: And below.\n\n",
+        "It was then, said\nLouisa: that we left, and it was\nnot long before we met\nCharles: he was cold.\n\n",
+        "Moral: Stay home.\n\nQuery: Why?\n\n",
+    ],
+)
+def test_a_label_counts_only_where_it_is_the_form_of_the_passage(sentences, passage):
+    assert not any(each.speakers for each in sentences(NARRATION + passage + NARRATION))
+
+
+def test_a_dialogue_in_a_book_does_not_change_how_the_rest_is_read(saved):
+    (document,) = read(saved(NARRATION + "Bo: Go.\nAl: No.\nBo: Now.\n\n" + NARRATION), may_be_text=True)
+    assert [each.speakers[0] for each in document.sentences if each.speakers] == ["Bo", "Al", "Bo"]
+    assert not SpooledDocument(Chunk(document)).has_speakers

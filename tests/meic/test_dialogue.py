@@ -4,11 +4,11 @@ from hypothesis import strategies as st
 
 from corefcli.meic.text.dialogue import Role, arrange
 from corefcli.meic.text.passages import cut_passages
-from corefcli.meic.text.pieces import PieceSplitter
+from corefcli.meic.text.pieces import splitter_of
 from corefcli.meic.text.spans import Site
 from tests.tiny import document_of, make_tokenizer
 
-SPLITTER = PieceSplitter(make_tokenizer())
+SPLITTER = splitter_of(make_tokenizer())
 
 
 def arranged(text, dialogue=True):

@@ -7,10 +7,10 @@ from corefcli.document import Sentence
 from corefcli.language import ENGLISH
 from corefcli.language.quotations import QuoteTracker
 from corefcli.meic.text.passages import cut_passages
-from corefcli.meic.text.pieces import PieceSplitter
+from corefcli.meic.text.pieces import splitter_of
 from tests.tiny import document_of, make_tokenizer
 
-SPLITTER = PieceSplitter(make_tokenizer())
+SPLITTER = splitter_of(make_tokenizer())
 HARD_WORDS = ["a", "word", "x" * 50, "\u200b", "\u00ad", "", "[SEP]", "<s>", "#", "(9)", "_", "😀", "\ud83d"]
 
 
@@ -35,7 +35,7 @@ def test_sentences_that_fit_are_not_cut():
 def test_a_new_speaker_is_named_to_the_encoder():
     sentences = [Sentence(("x",), (speaker,)) for speaker in "AAB"]
     (passage,) = cut_passages(sentences, SPLITTER, 20)
-    assert "".join(map(SPLITTER.tokenizer.id_to_token, passage.windows[0].pieces)) == "[CLS]A:xxB:x[SEP]"
+    assert "".join(map(make_tokenizer().id_to_token, passage.windows[0].pieces)) == "[CLS]A:xxB:x[SEP]"
     first, second, third = (word.speaker for word in passage.words)
     assert first == second != third
 
@@ -65,4 +65,4 @@ def test_quotations_and_turns(sentences, quoted):
     for text in sentences:
         words = text.removeprefix("¶").split()
         pairs += zip(words, tracker.read(words, text.startswith("¶")), strict=True)
-    assert {word: turn for word, (inside, turn, _) in pairs if inside and word.isalpha()} == quoted
+    assert {word: turn for word, (inside, turn, *_) in pairs if inside and word.isalpha()} == quoted

@@ -1,22 +1,33 @@
 """What stands in here for a GPU, the Hub and Windows is as their libraries document them."""
 
+import errno
 import os
 import subprocess
 import sys
+import tempfile
 from types import SimpleNamespace
 
 import huggingface_hub
 import pytest
 import torch
 from huggingface_hub.errors import GatedRepoError
+from onnxruntime.capi.onnxruntime_pybind11_state import Fail
 
 from benchmarks import gpu
+from corefcli.checkpoint.bundled import BUNDLED
+from corefcli.checkpoint.folder import read_config
 from corefcli.checkpoint.tensors import read_tensors, write_tensors
-from corefcli.config import Device
+from corefcli.config import Device, LinkOptions
 from corefcli.errors import CorefError
+from corefcli.fastpath.engine import usable_cores
+from corefcli.files import output
+from corefcli.files.database import Database
 from corefcli.meic.network.model import Network
 from corefcli.neural import hub
 from corefcli.neural.devices import choose_device
+from corefcli.pipeline.loading import find_setups
+from corefcli.training.loop.reuse import _free_memory
+from corefcli.training.options import _RECIPES
 from tests.tiny import make_network
 
 
@@ -96,3 +107,77 @@ def test_a_failed_download_names_its_cause(kind, status, remedy):
 def test_the_gpu_check_passes_with_the_cpu_as_its_device(capfd):
     assert gpu.check("cpu", gpu.TINY)
     assert "| transformer | 50/30 |" in capfd.readouterr().out
+
+
+def test_each_process_chooses_its_card_before_it_tries_one(old_card, monkeypatch):
+    chosen = []
+    monkeypatch.setenv("LOCAL_RANK", "3")
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
+    monkeypatch.setattr(torch.cuda, "set_device", chosen.append)
+    monkeypatch.setattr("corefcli.neural.devices._fault_of", lambda _: chosen.append("tried"))
+    choose_device(Device.AUTO)
+    assert chosen == [1, "tried"]
+
+
+def test_apples_gpu_has_to_be_asked_for(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
+    monkeypatch.setattr("corefcli.neural.devices._fault_of", lambda _: None)
+    assert [choose_device(each).type for each in (Device.AUTO, Device.MPS)] == ["cpu", "mps"]
+
+
+def test_a_lack_of_memory_in_onnx_runtime_is_one_line_and_is_not_remembered(cli, model, stories, tmp_path, monkeypatch):
+    def fail(*_):
+        raise Fail("[ONNXRuntimeError] : 1 : FAIL : Failed to allocate memory for requested buffer of size 9")
+
+    monkeypatch.setenv("COREFCLI_CACHE", str(tmp_path))
+    monkeypatch.setattr("corefcli.fastpath.export.export_network", fail)
+    for _ in range(2):
+        result = cli("predict", stories, "--model", model, "--backend", "onnx")
+        assert result.status == 1 and "this machine is out of memory" in result.err
+
+
+def test_the_processes_of_a_container_share_its_memory(tmp_path, monkeypatch):
+    (tmp_path / "memory.max").write_text("1000\n")
+    (tmp_path / "memory.current").write_text("200\n")
+    monkeypatch.setenv("LOCAL_WORLD_SIZE", "4")
+    assert _free_memory(tmp_path) == 200
+
+
+def test_a_containers_quota_of_cores_is_kept_to(monkeypatch):
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    monkeypatch.setattr("loky.cpu_count", lambda: 1)
+    assert usable_cores() == 1
+
+
+def test_a_gated_model_names_its_remedy(cli, stories, monkeypatch):
+    def refuse(*_, **__):
+        raise GatedRepoError.__new__(GatedRepoError)
+
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", refuse)
+    assert "accept its terms" in cli("predict", stories, "--model", "someone/model").err
+
+
+def test_a_windows_console_keeps_its_own_stream_and_a_closed_pipe_is_no_fault(monkeypatch):
+    console = SimpleNamespace(buffer=SimpleNamespace(raw=type("_WindowsConsoleIO", (), {})()))
+    monkeypatch.setattr(output, "sys", SimpleNamespace(stdout=console, stderr=object(), platform="win32"))
+    output.guard_standard_streams()
+    assert output.sys.stdout is console
+    with pytest.raises(output.PipeClosed), output._reporting("standard output"):
+        raise OSError(errno.EINVAL, "Invalid argument")
+
+
+def test_sqlite_uses_pythons_temporary_folder():
+    assert list(Database("").query("PRAGMA temp_store_directory")) == [(tempfile.gettempdir(),)]
+
+
+def test_workers_get_an_encoders_whole_path(model, encoder, monkeypatch):
+    monkeypatch.chdir(encoder.parent)
+    (setup,) = find_setups(str(model), encoder.name, LinkOptions(), Device.CPU, None)
+    assert setup.config.encoder.name == str(encoder.resolve())
+
+
+@pytest.mark.parametrize("folder", BUNDLED.values(), ids=BUNDLED)
+def test_recipes_pin_the_commits_that_predict_fetches(folder):
+    encoder = read_config(folder).encoder
+    assert _RECIPES["revisions"][encoder.name] == encoder.revision

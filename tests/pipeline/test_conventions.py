@@ -1,19 +1,20 @@
 import json
+from dataclasses import replace
 
 import pytest
 
 import corefcli
-from corefcli.config import Conventions, EncoderConfig, ModelConfig
-from corefcli.document import Link, Mention, Span
-from corefcli.pipeline.conventions import choose_conventions
+from corefcli.chunks import Chunk
+from corefcli.config import Conventions
+from corefcli.document import Link, Mention, Source, Span
 from corefcli.pipeline.cues import find_cues
-from tests.formats.support import annotate, read, transform
+from corefcli.pipeline.spooling import SpooledDocument
+from tests.formats.support import annotate, planner_for, read, transform
 from tests.tiny import document_of
 
 TALE, REPORT = document_of("she said that he had gone " * 20), document_of("the data show a rise in prices " * 20)
 CUES = find_cues([[TALE], [REPORT]])
 DATASETS = (Conventions("old"), Conventions("tales", cues=CUES[0]), Conventions("news", singletons=False, cues=CUES[1]))
-CONFIG = ModelConfig(EncoderConfig("unused"), datasets=DATASETS)
 
 
 @pytest.mark.parametrize(
@@ -29,7 +30,8 @@ CONFIG = ModelConfig(EncoderConfig("unused"), datasets=DATASETS)
     ],
 )
 def test_the_option_comes_before_the_file_name_and_that_before_the_text(dataset, file, text, chosen):
-    assert choose_conventions(CONFIG, dataset, file, text.sentences).name == chosen
+    document = SpooledDocument(Chunk(replace(text, source=Source("text", file, 1))))
+    assert planner_for(None, DATASETS, dataset=dataset).plan(document).conventions.name == chosen
 
 
 def typed(text):

@@ -57,7 +57,10 @@ def annotated_whole(document, least):
 def comparable(path, format):
     if format is not Format.JSONLINES:
         return path.read_bytes()
-    return [json.loads(line) | {"names": 0, "probabilities": 0} for line in path.read_text().splitlines()]
+    return [
+        json.loads(line) | {"names": 0, "probabilities": 0, "entity_pronouns": 0}
+        for line in path.read_text().splitlines()
+    ]
 
 
 @pytest.mark.parametrize("name", SAMPLES)
@@ -72,7 +75,15 @@ def test_streamed_output_equals_that_of_whole_documents(
     write_documents(documents, whole, format=format)
     with pytest.MonkeyPatch.context() as patch:
         shrink(patch, words)
-        annotate(samples / name, streamed, fake_links, target_format=format, singletons=singletons, ahead=ahead)
+        annotate(
+            samples / name,
+            streamed,
+            fake_links,
+            target_format=format,
+            singletons=singletons,
+            ahead=ahead,
+            overwrite=True,
+        )
     assert comparable(streamed, format) == comparable(whole, format)
 
 
@@ -100,10 +111,10 @@ def test_memory_does_not_grow_with_the_document(saved, tmp_path, monkeypatch, so
     for words in (100, 2000, 4000):  # the first run warms the caches, and the second fills the buffers
         path = saved("word " * words if source is Format.TEXT else "Ann saw her dog . " * (words // 5))
         if source is not Format.TEXT:
-            transform(path, path := tmp_path / "converted", target_format=source)
+            transform(path, path := tmp_path / "converted", target_format=source, overwrite=True)
         gc.collect()
         tracemalloc.start()
-        annotate(path, tmp_path / "out", resolve, source_format=source, target_format=target)
+        annotate(path, tmp_path / "out", resolve, source_format=source, target_format=target, overwrite=True)
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
         assert read(tmp_path / "out")[0].word_count == words
@@ -228,7 +239,9 @@ def test_stale_keys_are_replaced_and_other_values_keep_their_text(saved, tmp_pat
     old = '{"x":[1.50, 2],"sentences":[["\\u00e9"]],"char_clusters":[[[0,1]]],"names":["old"],"probabilities":[[0]]}\n'
     annotate(saved(old), tmp_path / "out", fake_links)
     kept = '{"x":[1.50, 2],"sentences":[["\\u00e9"]],"clusters":'
-    assert (tmp_path / "out").read_text() == kept + '[[[0,0]]],"names":["\\u00e9"],"probabilities":[[1.0]]}\n'
+    assert (
+        tmp_path / "out"
+    ).read_text() == kept + '[[[0,0]]],"names":["\\u00e9"],"probabilities":[[1.0]],"entity_pronouns":[""]}\n'
     write_documents([read(tmp_path / "out")[0].with_entities([])], tmp_path / "out")
     assert (tmp_path / "out").read_text() == kept + "[]}\n"
 

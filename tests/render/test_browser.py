@@ -159,3 +159,90 @@ def test_on_a_phone_the_list_and_each_document_are_within_reach(show, book):
     expect(page.locator("section").last.locator("mark.current")).to_be_in_viewport()
     assert min(button.bounding_box()["height"] for button in page.locator("button:visible").all()) >= 44
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+@pytest.fixture
+def novel(cli, tmp_path):
+    """Ann is in the first chapter and the third. Lines are wrapped, as in a Gutenberg book."""
+    walk = "It was a long way to the ferry, and the road was wet, and the wind\nwas cold all day.\n\n" * 60
+    speech = '"Go," said [Mr. Darcy|1].\n\n"Now," said [Mr. Darcy|1].\n\n'
+    parts = ["[Ann|0] met [Emerson|2].\n\n", speech, "[Ann|0] saw [her|0] boat.\n\n"]
+    resolved(tmp_path, "".join(f"CHAPTER {n}\n\n{walk}{own}{walk}" for n, own in enumerate(parts, 1)))
+    cli("convert", tmp_path / "out.jsonl", tmp_path / "novel.html")
+    return tmp_path / "novel.html"
+
+
+def test_following_a_character_through_the_chapters(show, novel):
+    page = show(novel)
+    page.locator("li button", has_text="Ann").locator("bdi").click()
+    expect(page.locator("aside option")).to_have_text(
+        ["Chapters (3)", "CHAPTER 1 (1)", "CHAPTER 2 (0)", "CHAPTER 3 (2)"]
+    )
+    page.locator("aside select").select_option(index=3)
+    expect(page.locator("#place")).to_have_text("2 of 3")
+    expect(page.locator("mark.current")).to_be_in_viewport()
+    page.keyboard.press("n")
+    page.locator("aside select").select_option(index=2)
+    expect(page.locator("article b").nth(1)).to_be_in_viewport()
+    page.keyboard.press("n")
+    expect(page.locator("#place")).to_have_text("2 of 3")
+    expect(page.locator("aside select")).to_have_value("c2")
+    page.go_back()
+    expect(page.locator("article b").nth(1)).to_be_in_viewport()
+    chart = page.locator("li button", has_text="Ann").locator("svg")
+    for share, place in ((0.05, "1 of 3"), (0.7, "2 of 3")):
+        chart.click(position={"x": share * chart.bounding_box()["width"], "y": 5})
+        expect(page.locator("#place")).to_have_text(place)
+
+
+def test_each_paragraph_of_speech_has_a_label_that_lights_its_speaker_up_in_place(show, novel):
+    page = show(novel)
+    expect(page.locator("q")).to_have_count(2)
+    page.locator("q").last.click()
+    expect(page.locator("#place")).to_have_text("2 of 2")
+    expect(page.locator("q").last).to_be_in_viewport()
+
+
+def test_the_keyboard_and_the_search(show, novel):
+    page = show(novel)
+    page.keyboard.press("l")
+    for typed, names in {"zed": [], "person": [], "son": ["Emerson"], "mr darcy": ["Mr. Darcy"]}.items():
+        page.locator("input:focus").fill(typed)
+        expect(page.locator("li:not([hidden]) button > bdi")).to_have_text(names)
+        expect(page.locator("output")).to_have_text("" if names else "No name matches.")
+    page.keyboard.press("Enter")
+    expect(page.locator("#name")).to_have_text("Mr. Darcy")
+    for key in ("Escape", "l", "ArrowDown"):
+        page.keyboard.press(key)
+    expect(page.locator("li button:focus")).to_have_count(1)
+    page.locator("aside select").select_option(index=1)
+    page.locator("aside select").focus()
+    for _ in range(2):
+        page.keyboard.press("ArrowDown")
+    expect(page.locator("article b").last).to_be_in_viewport()
+    expect(page.locator("aside select")).to_be_focused()
+
+
+def test_a_book_on_a_phone(show, novel):
+    page = show(novel)
+    page.set_viewport_size({"width": 360, "height": 640})
+    assert page.locator("h1").evaluate("e => parseFloat(getComputedStyle(e).paddingTop)") >= 48
+    expect(page.locator("article i").first).to_have_css("white-space", "normal")
+    page.locator("q").first.click()
+    assert page.locator("#name").evaluate("element => element.scrollWidth <= element.clientWidth")
+
+
+def test_the_menu_of_documents_follows_the_scroll_and_narration_sets_the_direction(cli, show, saved, tmp_path):
+    texts = ["He said “السلام عليكم ورحمة الله” to her.\n\n" * 100, "Ann left.\n\n" * 100]
+    cli("convert", saved("\n".join(json.dumps({"text": each}) for each in texts)), tmp_path / "a.html")
+    page = show(tmp_path / "a.html")
+    expect(page.locator("[dir=rtl]")).to_have_count(0)
+    page.keyboard.press("End")
+    expect(page.locator("#documents")).to_have_js_property("selectedIndex", 1)
+
+
+def test_the_network_of_a_file_with_no_types_has_no_places(cli, show, tmp_path):
+    names = ["Ann", "she", "Bo", "he", "Cy", "him", "London"]
+    clusters = [[[0, 0], [1, 1]], [[2, 2], [3, 3]], [[4, 4], [5, 5]], [[6, 6]]]
+    cli("convert", record(tmp_path / "a.jsonl", [names], clusters), tmp_path / "a.html")
+    expect(show(tmp_path / "a.html").locator(".network text")).to_have_text(["Ann", "Bo", "Cy"])

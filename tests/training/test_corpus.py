@@ -3,7 +3,7 @@ import pytest
 from corefcli.config import EncoderConfig, ModelConfig
 from corefcli.document import Document, Entity, Mention, Sentence, Span
 from corefcli.errors import CorefError
-from corefcli.meic.text.pieces import PieceSplitter
+from corefcli.meic.text.pieces import splitter_of
 from corefcli.training.data.corpus import load_corpus
 from corefcli.training.data.examples import build_examples
 from corefcli.training.data.survey import marks_singletons
@@ -51,12 +51,19 @@ def test_fold_0_is_the_published_one(shared):
         ("latest.conll", "valid.conll", "test.conll"),
     ],
 )
-def test_roles_come_from_names_and_test_files_are_not_even_parsed(tmp_path, files):
+def test_roles_come_from_names_and_a_fault_in_a_test_file_does_not_matter(tmp_path, files):
     write(tmp_path / files[0], "a")
     write(tmp_path / files[1], "b")
     write(tmp_path / files[2], "c", marks=("(0", "-"))
     corpus = load_corpus(tmp_path, None, 0)
     assert (names(corpus.train), names(corpus.dev)) == (["a"], ["b"])
+
+
+def test_test_documents_are_taken_out_of_training(tmp_path, caplog):
+    for role, own in {"train": "ab", "dev": "c", "test": "b"}.items():
+        write(tmp_path / f"{role}.conll", *own)
+    assert names(load_corpus(tmp_path, None, 0).train) == ["a"]
+    assert "1 training documents are test documents too" in caplog.text
 
 
 def test_otherwise_the_split_is_seeded(tmp_path):
@@ -99,7 +106,7 @@ def test_long_documents_are_cut_and_unusable_mentions_counted(caplog):
     entity = Entity((*whole, Mention((Span(3, 4), Span(5, 6)), head=5)))
     document = Document("d", (Sentence(("a", "b", "c")),) * 3, (entity,))
     examples = build_examples(
-        [document], PieceSplitter(make_tokenizer()), ModelConfig(EncoderConfig("unused", window=64)), 6
+        [document], splitter_of(make_tokenizer()), ModelConfig(EncoderConfig("unused", window=64)), 6
     )
     assert [[site[:2] for site in example.entities] for example in examples] == [[(0, 1), (5, 6)], [(1, 3)]]
     assert "1 repeated, 1 crossing a sentence end" in caplog.text

@@ -49,7 +49,8 @@ def test_dev_files_go_to_their_dataset_by_name(tmp_path):
 def test_english_keeps_the_recipe(stories):
     model = fitted(stories)
     assert model.datasets == (Conventions("stories"),)
-    assert model == replace(recipe_for(System.MEIC_DT, Recipe.DEFAULT)[0], datasets=model.datasets)
+    wanted = recipe_for(System.MEIC_DT, Recipe.DEFAULT)[0]
+    assert replace(model, encoder=replace(model.encoder, revision=None)) == replace(wanted, datasets=model.datasets)
 
 
 def test_another_language_gets_a_multilingual_encoder_and_its_own_lists(cuentos, tmp_path):
@@ -60,7 +61,7 @@ def test_another_language_gets_a_multilingual_encoder_and_its_own_lists(cuentos,
     assert model.pronoun_classes[2:4] == (("lo",), ("la",))
     assert fitted(cuentos, name="mine").encoder.name == "mine"
     unnamed = shutil.copy(cuentos, tmp_path / "data.conllu")
-    assert [fitted(unnamed, **options).datasets[0].language for options in ({}, {"language": "es"})] == ["und", "es"]
+    assert [fitted(unnamed, **options).datasets[0].language for options in ({}, {"language": "gl"})] == ["es", "gl"]
 
 
 def test_a_recipes_counts_of_layers_hold_only_for_an_encoder_of_its_size(cuentos):
@@ -82,7 +83,7 @@ def test_without_tags_pronouns_are_told_by_their_use():
     documents = [
         document_of(f"toen {name} kwam , zag Anna".replace(",", "zij")).with_entities(entities) for name in "abcd"
     ]
-    model = fit_to_data(configure({})[0], {"nl": Corpus(documents, [], "")}, {})
+    model = fit_to_data(configure({})[0], {"af": Corpus(documents, [], "")}, {"language": "af"})
     assert (model.pronouns, model.pronoun_tags) == (("zij",), False)
 
 

@@ -61,3 +61,17 @@ def test_losses_and_scores_are_recorded_once_though_a_run_is_resumed(train, tmp_
 def test_help_shows_no_python_types(cli, command):
     shown = cli(*command.split(), "--help").out
     assert "Usage" in shown and not re.search(r"<\w|list\[", shown)
+
+
+def test_a_users_own_files_in_the_folder_stay(train, saved, tmp_path):
+    own = {
+        saved(text, f"mine/{name}"): text for name, text in {"train.toml": "max-steps = 1", "curves.csv": "x"}.items()
+    }
+    assert train(tmp_path / "mine", "--config", tmp_path / "mine/train.toml").status == 0
+    assert {path: path.read_text() for path in own} == own
+    assert (tmp_path / "mine/corefcli-curves.csv").read_text().startswith("step,name,value")
+
+
+def test_a_deeply_nested_file_is_one_line(train, saved, tmp_path):
+    (line,) = train(tmp_path / "out", "--config", saved("a = " + "[" * 5000)).err.splitlines()
+    assert "not TOML" in line

@@ -10,6 +10,7 @@ from safetensors.torch import load_file
 from corefcli.checkpoint.folder import read_config
 from corefcli.document import Document, Entity, Mention, Quotation, Sentence, Span
 from corefcli.errors import InputError
+from corefcli.language import ENGLISH
 from corefcli.meic.text.spans import Site
 from corefcli.training.data.datasets import load_datasets
 from corefcli.training.data.examples import build_examples, build_partial_examples
@@ -64,7 +65,9 @@ def test_a_quotation_is_learnt_as_its_speaker(encoder):
 def test_turn_labels_join_their_speakers_entities():
     turns = [("MaryFord", "I left"), ("MaryFord", "Yes"), ("Tom", "you did")]
     sentences = tuple(Sentence(tuple(text.split()), (who,) * len(text.split())) for who, text in turns)
-    labelled = with_turn_labels(Document("", sentences, (Entity((Mention((Span(0, 1),)), Mention((Span(3, 4),)))),)))
+    labelled = with_turn_labels(
+        Document("", sentences, (Entity((Mention((Span(0, 1),)), Mention((Span(3, 4),)))),)), ENGLISH
+    )
     assert [" ".join(sentence.words) for sentence in labelled.sentences] == [
         "Mary Ford : I left",
         "Yes",

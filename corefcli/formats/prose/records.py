@@ -2,23 +2,33 @@
 
 import io
 import json
+import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from contextlib import suppress
+from itertools import chain, islice, starmap
 from typing import Any
 
-from corefcli.chunks import Chunk
-from corefcli.document import Document, Fields, Format, Source
+from corefcli.chunks import Chunk, Gap
+from corefcli.document import Document, Entity, Fields, Format, Mention, Source, Span
 from corefcli.errors import InputError
-from corefcli.files.lines import BOM, excerpt, whole_lines
+from corefcli.files.lines import BOM, STANDARD_STREAM, display_name, excerpt, whole_lines
+from corefcli.files.spool import Spool
 from corefcli.files.tables import plain, read_table
+from corefcli.formats.annotated.jsonlines.record import BadRecord, Record
+from corefcli.formats.annotated.jsonlines.results import exact_values
 from corefcli.formats.format import ReadOptions
 from corefcli.formats.prose.text import read_blocks
-from corefcli.formats.splitting.books import blocks_of_book
+from corefcli.formats.splitting.blocks import Block
+from corefcli.formats.splitting.books import without_boilerplate
+from corefcli.render.surface import Surface
 
 TEXT_FIELD = "text"
 
+_OFFSETS = "char_clusters"
 
-def read_records(fragments: Iterable[str], file: str, options: ReadOptions) -> Iterator[Chunk]:
+
+def read_records(fragments: Iterable[str], file: str, options: ReadOptions) -> Iterator[Chunk | Gap]:
     lines, opening = whole_lines(fragments), []
     for line in lines:
         opening.append(line)
@@ -27,12 +37,37 @@ def read_records(fragments: Iterable[str], file: str, options: ReadOptions) -> I
     is_json = "".join(opening).lstrip(BOM).lstrip().startswith("{")
     records = (_objects if is_json else _rows)(chain(opening, lines), file, options.text_field or TEXT_FIELD)
     for number, fields in records:
-        name = fields.values.get(_key_like("id", fields.values) or "", "")
+        if isinstance(fields, Gap):
+            if not (options.serves and file == display_name(STANDARD_STREAM)):
+                raise fields.fault or AssertionError
+            yield fields
+            continue
+        name = fields.values.get(_key_like("id", fields.values) or "doc_key", "")
         source = Source(Format.RECORDS, file, number)
         shell = Document(str(name) if isinstance(name, str | int) else "", (), source=source, fields=fields)
-        yield from read_blocks(
-            blocks_of_book(io.StringIO(fields.values[fields.text_key], newline=""), options.language), shell, options
-        )
+        own = without_boilerplate(map(Block, io.StringIO(fields.values[fields.text_key], newline="")))
+        for chunk in read_blocks(own, shell, options, in_lines=True):
+            has_own = is_json and options.size is None and _OFFSETS in fields.values
+            yield chunk._replace(document=_with_own_entities(chunk.document, fields, source)) if has_own else chunk
+
+
+def _with_own_entities(document: Document, fields: Fields, source: Source) -> Document:
+    """A mention is the words that its characters touch."""
+    surface = Surface(document, show_empty_nodes=False)
+
+    def mention(start: int, end: int) -> Mention:
+        span = Span(bisect_right(surface.ends, start), bisect_left(surface.starts, end))
+        if not (0 <= start < end <= len(surface.text) and span.start < span.end):
+            raise ValueError
+        return Mention((span,))
+
+    try:
+        chains = [sorted(starmap(mention, own), key=lambda each: each.span) for own in fields.values.pop(_OFFSETS)]
+    except (TypeError, ValueError):
+        message = f"{_OFFSETS!r} is not lists of [start, end] in the text's characters; mend or remove it"
+        raise InputError(source.file, source.line, message) from None
+    fields.values, fields.line = {key: value for key, value in fields.values.items() if key != "doc_key"}, ""
+    return document.with_entities(Entity(tuple(own)) for own in chains if own)
 
 
 def looks_like_a_table(opening: Sequence[str]) -> bool:
@@ -47,25 +82,44 @@ def looks_like_a_table(opening: Sequence[str]) -> bool:
     return is_header and bool(rows) and len(rows[0]) == len(header)
 
 
-def _objects(lines: Iterable[str], file: str, wanted: str) -> Iterator[tuple[int, Fields]]:
+def _objects(lines: Iterable[str], file: str, wanted: str) -> Iterator[tuple[int, Fields | Gap]]:
+    """A faulty line comes as a gap, whose text is the answer to it."""
     for number, line in enumerate(lines, 1):
-        if not (line := line.removeprefix(BOM).strip()):
-            continue
-        try:
-            values = json.loads(line)
-        except (ValueError, RecursionError) as error:
-            cause = f"{error.msg} at column {error.colno}" if isinstance(error, json.JSONDecodeError) else "too large"
-            raise InputError(file, number, f"broken JSON ({cause}); each line must be one whole JSON object") from None
-        if not isinstance(values, dict):
-            raise InputError(file, number, "this is JSON but not an object; each line must be one whole JSON object")
-        if (key := _key_like(wanted, values)) is None:
-            raise _no_text(file, number, wanted, values)
-        if not isinstance(values[key], str):
-            raise InputError(file, number, f'{key!r} is {excerpt(json.dumps(values[key]))}; give a string, or ""')
-        yield number, Fields(values, key, line=line)
+        if line := line.removeprefix(BOM).strip():
+            values: dict[str, Any] = {}
+            try:
+                yield number, _fields(values := _object(line, file, number), line, wanted, file, number)
+            except InputError as fault:
+                opening = line[:-1] + ", " if values else "{"
+                yield number, Gap(Format.RECORDS, f'{opening}"error": {json.dumps(str(fault))}}}\n', fault)
 
 
-def _rows(lines: Iterable[str], file: str, wanted: str) -> Iterator[tuple[int, Fields]]:
+def _object(line: str, file: str, number: int) -> dict[str, Any]:
+    try:
+        values = json.loads(line)
+    except (ValueError, RecursionError) as error:
+        cause = f"{error.msg} at column {error.colno}" if isinstance(error, json.JSONDecodeError) else "too large"
+        raise InputError(file, number, f"broken JSON ({cause}); each line must be one whole JSON object") from None
+    if not isinstance(values, dict):
+        raise InputError(file, number, "this is JSON but not an object; each line must be one whole JSON object")
+    return values
+
+
+def _fields(values: dict[str, Any], line: str, wanted: str, file: str, number: int) -> Fields:
+    if (key := _key_like(wanted, values)) is None:
+        raise _no_text(file, number, wanted, values)
+    if not isinstance(values[key], str):
+        raise InputError(file, number, f'{key!r} is {excerpt(json.dumps(values[key]))}; give a string, or ""')
+    fields = Fields(values, key, line=line)
+    fields.may_vary = file != display_name(STANDARD_STREAM)
+    if any(isinstance(value, float | list | dict) for value in values.values()):
+        (text := Spool(in_memory=True)).write(line)
+        with suppress(BadRecord):
+            fields.exact = exact_values(Record(text), {name: name for name in values})
+    return fields
+
+
+def _rows(lines: Iterable[str], file: str, wanted: str) -> Iterator[tuple[int, Fields | Gap]]:
     header, rows, separator = read_table(lines, wanted, file)
     if header is None:
         number, cells = next(rows, (1, []))
@@ -76,10 +130,16 @@ def _rows(lines: Iterable[str], file: str, wanted: str) -> Iterator[tuple[int, F
     # Columns with no heading must stay apart, and still look empty.
     keys = [heading if plain(heading) else " " * index for index, heading in enumerate(header)]
     key = _key_like(wanted, keys) or wanted
+    column, remedy = keys.index(key), f"put a cell that holds {separator!r} or a line break in quotes"
+    is_spaced, short = any(heading.startswith(" ") for heading in header), 0
     for number, cells in rows:
-        if len(cells) <= keys.index(key) or any(cell.strip() for cell in cells[len(keys) :]):
-            remedy = f"put a cell that holds {separator!r} or a line break in quotes"
+        if len(cells) <= column or any(cell.strip() for cell in cells[len(keys) :]):
             raise InputError(file, number, f"{len(cells)} cells under a header of {len(keys)}; {remedy}")
+        if short and column and " " in cells[0].strip():
+            raise InputError(file, short, f"the text seems to go on in the next line; {remedy}")
+        if separator != "\t" and not is_spaced and re.match(r" [^\W\d]+ ", "".join(cells[column + 1 : column + 2])):
+            raise InputError(file, number, f"the text seems to go on in the next cell; {remedy}")
+        short = number * (column + 1 == len(cells) < len(keys) and " " not in cells[0].strip())
         yield number, Fields(dict(zip(keys, chain(cells, [""] * len(keys)), strict=False)), key, separator)
 
 

@@ -5,8 +5,8 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from corefcli.formats.format import ReadOptions
 from corefcli.formats.splitting.words import BLOCK_CHARACTERS, Token, split_words
+from corefcli.language import Language
 
 
 class Block(NamedTuple):
@@ -14,34 +14,42 @@ class Block(NamedTuple):
     prose: bool = True  # if not, it is markup or the like, and counts as white space
     opens_paragraph: bool = False
     chapter: str | None = None  # the title of the chapter that begins here
+    reads_as: str | None = None  # the one character that all of the text stands for, as &euml; does
 
 
-def split_blocks(blocks: Iterable[Block], options: ReadOptions) -> Iterator[Token]:
-    """The words, which with what is before each still spell all of the text."""
-    hidden: deque[tuple[int, str]] = deque()  # each with its offset
+def split_blocks(blocks: Iterable[Block], language: Language, abbreviations: Iterable[str] = ()) -> Iterator[Token]:
+    """The words, whose spellings with what is before each still spell all of the text."""
+    spelt: deque[tuple[int, str]] = deque()  # what the tokenizer was shown as one character, by where it was shown
     openers: deque[tuple[int, Block]] = deque()
 
     def fragments() -> Iterator[str]:
         offset = 0
         for block in blocks:
+            shown = block.text if block.prose and not block.reads_as else (block.reads_as or " ") * bool(block.text)
             if block.opens_paragraph or block.chapter:
                 openers.append((offset, block))
-            if not block.prose:
-                hidden.append((offset, block.text))
-            for start in range(0, len(block.text), BLOCK_CHARACTERS):
-                part = block.text[start : start + BLOCK_CHARACTERS]
-                yield part if block.prose else " " * len(part)
-            offset += len(block.text)
+            if shown != block.text:
+                spelt.append((offset, block.text))
+            yield from (shown[start : start + BLOCK_CHARACTERS] for start in range(0, len(shown), BLOCK_CHARACTERS))
+            offset += len(shown)
 
-    for token in split_words(fragments(), options):
-        if hidden and hidden[0][0] <= token.start:
-            position, pieces = (origin := token.start - len(token.before)), []
-            while hidden and hidden[0][0] <= token.start:
-                start, text = hidden.popleft()
-                pieces += [token.before[position - origin : start - origin], text]
-                position = start + len(text)
-            token = token._replace(before="".join(pieces) + token.before[position - origin :])
-        while openers and openers[0][0] <= token.start:
+    def restored(shown: str, start: int) -> str:
+        pieces, done = [], 0
+        while spelt and spelt[0][0] < start + len(shown):
+            at, text = spelt.popleft()
+            pieces += [shown[done : at - start], text]
+            done = at - start + 1
+        return "".join(pieces) + shown[done:]
+
+    shift = 0
+    for token in split_words(fragments(), language, abbreviations):
+        start = token.start
+        if shift or (spelt and spelt[0][0] < start + len(token.text)):
+            before, spelling = restored(token.before, start - len(token.before)), restored(token.text, start)
+            shift += len(before) - len(token.before)
+            token = token._replace(before=before, start=start + shift, spelling=spelling * (spelling != token.text))
+            shift += len(spelling) - len(token.text)
+        while openers and openers[0][0] <= start:
             token = token._replace(opens_paragraph=True, chapter=openers.popleft()[1].chapter or token.chapter)
         yield token
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from corefcli.formats.splitting.words import Token
+from corefcli.language import Language
 
 MAX_WORDS = 500
 
@@ -14,17 +15,18 @@ _NEVER_FIRST = _STOPS | frozenset(",;:”)")
 _LINE_END = re.compile(r"\r{0,2}\n|[\r\x85\u2028]")  # a CRLF that was converted again has two CRs
 
 
-def split_sentences(words: Iterable[Token]) -> Iterator[tuple[list[Token], Token]]:
+def split_sentences(words: Iterable[Token], language: Language) -> Iterator[tuple[list[Token], Token]]:
     """Each sentence with the word after it, which for the last is the empty word that ends the text."""
     sentence: list[Token] = []
     stop = ""  # the last word, leaving aside closing marks, if that may end a sentence
     for word in words:
         must_end = not word.text or len(sentence) == MAX_WORDS or word.opens_paragraph or line_ends(word.before) > 1
-        if sentence and (must_end or _opens(word, stop)):
+        closes = word.text in language.closers and (language.spaced_marks or not word.before)
+        if sentence and (must_end or (not closes and _opens(word, stop))):
             yield sentence, word
             sentence, stop = [], ""
         sentence.append(word)
-        if word.text not in _CLOSERS:
+        if word.text not in _CLOSERS and not closes:
             stop = word.text if word.text in _STOPS else ""
 
 

@@ -3,12 +3,15 @@
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from corefcli.formats.splitting.boundaries import line_ends
 from corefcli.formats.splitting.words import Token
 from corefcli.language import Language
 
 _REACH = 1000  # words within which two labels show a dialogue
+_MOST_BETWEEN = 3  # paragraphs between the first two
+_OPENING = 400  # characters in which a dialogue may begin with no other sign that it is one
 _LABEL_WORDS = 24
 _LABEL = re.compile(
     r"(?:[-*_•>\[\]()\d:/,. ]|[AP]M\b)*"  # a bullet or a time
@@ -17,43 +20,65 @@ _LABEL = re.compile(
 )
 
 
+class _Label(NamedTuple):
+    name: str
+    paragraph: int
+    line: int
+    is_parted: bool  # from the line before, which has ended its paragraph or its sentence
+
+
 def mark_turns(tokens: Iterable[Token], language: Language) -> Iterator[Token]:
     """Gives each token its speaker. A lone label is a heading, and the last turn ends with its paragraph."""
     waiting: deque[Token] = deque()
-    labels: dict[int, str] = {}  # the names of those that are waiting, by where their lines start
+    labels: dict[int, _Label] = {}  # of those that are waiting, by where their lines start
     speaker: str | None = None
 
     def release() -> Token:
         nonlocal speaker
         token = waiting.popleft()
-        name = labels.pop(token.start, None)
-        others = labels.values()
-        if name and (speaker or (name in others if name.islower() else any(not other.islower() for other in others))):
-            speaker = name
-            return token._replace(speaker=name, opens_paragraph=True)
+        label = labels.pop(token.start, None)
+        if label and (speaker or _opens_dialogue(label, list(labels.values()), token.start < _OPENING)):
+            speaker = label.name
+            return token._replace(speaker=speaker, opens_paragraph=True)
         if speaker and not labels and line_ends(token.before) > 1:
             speaker = None
         return token._replace(speaker=speaker) if speaker else token
 
     line: list[Token] = []
+    paragraph = number = 0
+    is_parted, last = True, ""
     for token in tokens:
-        if line_ends(token.before):
-            line = []
+        if ends := line_ends(token.before):
+            line, is_parted = [], ends > 1 or token.opens_paragraph or not (last.isalnum() or last in ",;-—")
+            paragraph, number = paragraph + (ends > 1), number + 1
         ends_label = line and line[-1].text == ":" and (token.before or token.text in "*_")
         if ends_label and (name := _name_in(line, language)):
-            labels[line[0].start] = name
+            labels[line[0].start] = _Label(name, paragraph, number, is_parted)
         if len(line) <= _LABEL_WORDS:
             line.append(token)
         waiting.append(token)
+        last = token.text
         if len(waiting) > _REACH:
             yield release()
     while waiting:
         yield release()
 
 
+def _opens_dialogue(first: _Label, others: list[_Label], opens_text: bool) -> bool:
+    """Labels must be the form of the passage. In the middle of a text, someone has to speak twice."""
+    if not others or others[0].paragraph - first.paragraph > _MOST_BETWEEN:
+        return False
+    if not (first.is_parted and others[0].is_parted) and others[0].line != first.line + 1:
+        return False
+    names = [each.name for each in (first, *others)]
+    if first.name.islower():
+        return first.name in names[1:]
+    return 1 < len(set(names)) < len(names) or (opens_text and not all(name.islower() for name in names[1:]))
+
+
 def _name_in(line: list[Token], language: Language) -> str | None:
     found = _LABEL.fullmatch("".join(token.before + token.text for token in line).strip())
-    if not found or len(line) > _LABEL_WORDS:
+    if not found or len(line) > _LABEL_WORDS or found[0].count("[") > found[0].count("]"):  # a caption, or a note
         return None
     words = found["name"].split()
     is_name = len(words) == 1 or not any(word[0].islower() for word in (words[0], words[-1]))

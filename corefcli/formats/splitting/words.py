@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-from corefcli.formats.format import ReadOptions
+from corefcli.language import Language
 
 BLOCK_CHARACTERS = 8192
 MAX_RUN_CHARACTERS = 65_536
@@ -30,11 +30,12 @@ class Token(NamedTuple):
     speaker: str | None = None
     opens_paragraph: bool = False  # even with no blank line before it
     chapter: str | None = None
+    spelling: str = ""  # in the file, if that differs
 
 
-def split_words(fragments: Iterable[str], options: ReadOptions) -> Iterator[Token]:
+def split_words(fragments: Iterable[str], language: Language, abbreviations: Iterable[str] = ()) -> Iterator[Token]:
     """The words, then an empty one at the end of the text. With what is before each, they spell all of it."""
-    tokenizer = _Tokenizer(options)
+    tokenizer = _Tokenizer(language, abbreviations)
     is_abbreviation = lru_cache(maxsize=1024)(tokenizer.is_abbreviation)
     offset, space = 0, ""
     for block in _blocks(fragments):
@@ -43,7 +44,12 @@ def split_words(fragments: Iterable[str], options: ReadOptions) -> Iterator[Toke
             if spans and spans[-1][1] == start:
                 previous = block[spans[-1][0] : start]
                 is_stop = block[start] == "." and block[end : end + 1] != "." and len(previous) < _LONGEST_ABBREVIATION
-                if _continues(previous, block[start : end + 1]) or (is_stop and is_abbreviation(previous)):
+                following = block[start : end + 1]
+                if (
+                    _continues(previous, following)
+                    or tokenizer.joins(previous, following, end - start)
+                    or (is_stop and is_abbreviation(previous))
+                ):
                     start = spans.pop()[0]
             spans.append((start, end))
         position = 0
@@ -81,23 +87,41 @@ def _repeated(character: str, found: re.Match[str]) -> str:
 
 
 class _Tokenizer:
-    def __init__(self, options: ReadOptions) -> None:
+    def __init__(self, language: Language, abbreviations: Iterable[str] = ()) -> None:
         from ufal import morphodita
 
-        self._tokenizer = getattr(morphodita.Tokenizer, f"new{options.language.tokenizer}Tokenizer")()
-        self._pronouns = options.language.narrating
-        self._abbreviations = frozenset(options.abbreviations)
+        self._tokenizer = getattr(morphodita.Tokenizer, f"new{language.tokenizer}Tokenizer")()
+        self._language = language
+        self._abbreviations = language.abbreviations.union(abbreviations)
         self._ranges = morphodita.TokenRanges()
 
     def spans(self, text: str) -> list[tuple[int, int]]:
         """The tokenizer cuts a lone `n't` into an empty stem and itself, so empty spans are dropped."""
         for pattern, stand_in in _DISGUISES:
             text = pattern.sub(partial(_repeated, stand_in), text)
-        return [span for sentence in self._sentences(text) for span in sentence if span[0] < span[1]]
+        spans = [span for sentence in self._sentences(text) for span in sentence if span[0] < span[1]]
+        return [own for span in spans for own in self._by_dictionary(text, *span)] if self._language.unspaced else spans
+
+    def _by_dictionary(self, text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+        from icu4py.breakers import WordBreaker
+
+        for found in WordBreaker(text[start:end], self._language.code):
+            for word in self._language.word_cuts.split(found):
+                yield start, (start := start + len(word))
+
+    def joins(self, word: str, following: str, length: int) -> bool:
+        """The general tokenizer cuts on both sides of an apostrophe. `following` has the next word and one letter."""
+        if self._language.tokenizer != "Generic":
+            return False
+        if length == 1 and following[0] in "'’":
+            return word[-1].isalpha() and following[1:].isalpha()
+        return len(word) > 1 and word[-1] in "'’" and not self._language.elision
 
     def is_abbreviation(self, word: str) -> bool:
         """Whether the tokenizer carries a sentence on after this word and a full stop. `I` must stay a pronoun."""
-        if word.lower() in self._pronouns or not word.replace(".", "").isalpha():
+        if self._language.ordinal_stops and word.isdecimal() and len(word) <= 2:
+            return True
+        if word.lower() in self._language.narrating or not word.replace(".", "").isalpha():
             return False
         if word.lower() in self._abbreviations:
             return True

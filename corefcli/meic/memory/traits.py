@@ -18,15 +18,18 @@ _STEM_LETTERS = 5
 
 
 class Lexicon(NamedTuple):
-    pronouns: frozenset[str]
+    pronouns: frozenset[str] | None  # None leaves them to the language
     kinds: Mapping[str, int]
     tags: bool = False  # whether a file's own tags come first
     language: Language = ENGLISH
 
     @classmethod
     def of(cls, config: ModelConfig, language: Language) -> Self:
+        """Outside English, a language's own file comes before what the model has learnt from its data."""
+        if language is not ENGLISH and language.pronouns:
+            return cls(None, language.pronouns, False, language)
         kinds = {word: kind for kind, words in enumerate(config.pronoun_classes, 1) for word in words}
-        return cls(frozenset(config.pronouns), kinds, config.pronoun_tags, language)
+        return cls(frozenset(config.pronouns), kinds, config.pronoun_tags and language is not ENGLISH, language)
 
 
 class Traits(NamedTuple):
@@ -63,6 +66,9 @@ def describe(
     text = " ".join(lowered)
     if site.zero or site.quotation:
         pronoun, kind = True, site.quotation * Pronoun.SPEAKER
+    elif lexicon.pronouns is None:  # only in speech does a capital make a polite form
+        found = lexicon.language.pronoun(" ".join(written) if first.quoted or first.speaker else text)
+        pronoun, kind = found is not None, found or 0
     elif lexicon.tags and first.tagged:
         pronoun = len(words) == 1 and first.pronoun is not None
         kind = pronoun * (first.pronoun or 0)

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from corefcli.config import EncoderConfig
 from corefcli.errors import CorefError
-from corefcli.meic.text.pieces import CASE_STEP, PieceSplitter
+from corefcli.meic.text.pieces import CASE_STEP, splitter_of
 from corefcli.neural.adapters import add_adapters
 from corefcli.neural.devices import mixed_precision
 from corefcli.neural.pretrained import load_pretrained
@@ -34,7 +34,7 @@ class Encoder(nn.Module):
         super().__init__()
         pretrained, config = load_pretrained(config)
         self.model = pretrained.model
-        self.splitter = PieceSplitter(pretrained.tokenizer, config.capitals)
+        self.tokenizer, self.splitter = pretrained.tokenizer, splitter_of(pretrained.tokenizer, config)
         if config.capitals:
             self.model.set_input_embeddings(_CasedEmbedding(self.model.get_input_embeddings()))
         self.width: int = self.model.config.hidden_size
@@ -118,9 +118,10 @@ class Encoder(nn.Module):
         return pooling @ self.piece_states(pieces)[0]
 
     def piece_states(self, pieces: Tensor, mask: Tensor | None = None) -> Tensor:
-        lower = self.mixed_layers[1:]
+        """From (windows, pieces), or from their vectors in the vocabulary."""
+        lower, given = self.mixed_layers[1:], {"inputs_embeds" if pieces.is_floating_point() else "input_ids": pieces}
         with self.precision():
-            output = self.model(input_ids=pieces, attention_mask=mask, output_hidden_states=bool(lower))
+            output = self.model(**given, attention_mask=mask, output_hidden_states=bool(lower))
         states = output.last_hidden_state.float()
         if lower:
             states = sum((output.hidden_states[layer].float() for layer in lower), states) / len(self.mixed_layers)

@@ -28,6 +28,7 @@ class Word(NamedTuple):
     paragraph: int = 0  # how many paragraph breaks have gone by
     speech: int = 0  # how often the speaker has changed
     speaker_words: int = 0  # the words of the speaker's name, as `word_bits`
+    closes_quotation: bool = False
 
 
 @dataclass(frozen=True)
@@ -87,14 +88,13 @@ def _split_sentences(
     sentences: Iterable[Sentence], splitter: PieceSplitter, language: Language
 ) -> Iterator[list[_Item]]:
     tracker = QuoteTracker(language)
-    inside = False
     last_speaker = None
     paragraph = speech = speaker_words = 0
     for number, sentence in enumerate(sentences):
         if sentence.opens_paragraph and number:
-            paragraph, inside = paragraph + 1, False
+            paragraph += 1
         quoting = tracker.read(sentence.words, sentence.opens_paragraph)
-        pieces = splitter.split_sentence(sentence.words, quoting, inside)
+        pieces = splitter.split_sentence(sentence.words, quoting, language)
         items = []
         for index, text in enumerate(sentence.words):
             speaker = sentence.speakers[index] if sentence.speakers else None
@@ -103,11 +103,11 @@ def _split_sentences(
                 name = name_words(speaker)
                 label = () if not index and has_label(sentence) else splitter.split(f" {' '.join(name)}:")
                 last_speaker, speech, speaker_words = speaker, speech + 1, word_bits(name)
-            inside, turn, opens = quoting[index]
+            inside, turn, opens, closes = quoting[index]
             tags = (False, None) if sentence.pronouns is None else (True, sentence.pronouns.get(index))
             word = Word(
                 *(text, number, len(pieces) - index, inside, turn, text_hash(speaker) if speaker else 0, *tags),
-                *(opens, paragraph, speech, speaker_words if speaker else 0),
+                *(opens, paragraph, speech, speaker_words if speaker else 0, closes),
             )
             items.append(_Item(word, label, pieces[index]))
         yield items

@@ -45,7 +45,7 @@ def choose_zeros(logits: np.ndarray, config: ModelConfig) -> list[Site]:
 
 def find_quotations(words: Sequence[Word]) -> list[Site]:
     """Those that open among the words, each with its marks. One that runs on is cut at the last word."""
-    quoting = ((Quoting(word.quoted, word.turn, word.opens_quotation), word.paragraph) for word in words)
+    quoting = ((Quoting(w.quoted, w.turn, w.opens_quotation, w.closes_quotation), w.paragraph) for w in words)
     return [Site(*span, quotation=True) for span in quoted_spans(quoting)]
 
 

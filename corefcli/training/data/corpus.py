@@ -5,6 +5,7 @@ import logging
 import random
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -73,7 +74,7 @@ def load_corpus(
 
 
 def _split(data: Path, files: Sequence[Path] | None, encoding: str) -> tuple[list[Document], list[Document], str]:
-    """The training and dev documents that the data itself sets apart. Files named as test files are not parsed."""
+    """The training and dev documents that the data itself sets apart. Of test files, only the words are used."""
     by_role: dict[str | None, list[Path]] = {"train": [], "dev": [], "test": [], None: []}
     if data.is_dir():
         for file in find_files(data) if files is None else files:
@@ -88,7 +89,8 @@ def _split(data: Path, files: Sequence[Path] | None, encoding: str) -> tuple[lis
         if not by_role["train"] and not unmarked:
             raise InputError(str(data), None, "holds only dev or test files, by their names; give training files")
         method = f"split by file names; {len(by_role['test'])} test files left out"
-        return _read(by_role["train"] or unmarked, encoding), _read(by_role["dev"], encoding), method
+        train = _without_tested(_read(by_role["train"] or unmarked, encoding), by_role["test"], encoding)
+        return train, _read(by_role["dev"], encoding), method
 
     documents = _read(unmarked, encoding)
     roles = [fold_0_role(document) for document in documents]
@@ -103,6 +105,19 @@ def _split(data: Path, files: Sequence[Path] | None, encoding: str) -> tuple[lis
             "holds only dev or test documents of LitBank's fold 0; for another fold, use a train/ folder",
         )
     return train, dev, f"LitBank, standard fold 0; {roles.count('test')} test documents left out"
+
+
+def _without_tested(train: list[Document], files: Iterable[Path], encoding: str) -> list[Document]:
+    tested: set[tuple[str, ...]] = set()
+    for file in files:
+        with suppress(InputError):  # it is for `score` to refuse
+            tested.update(map(_text, read_documents(file, encoding=encoding)))
+    distinct = [document for document in train if _text(document) not in tested]
+    if not distinct and train:
+        logger.warning("the test documents are the training documents, so test scores will flatter the model")
+    elif len(distinct) < len(train):
+        logger.warning("%d training documents are test documents too, and are left out", len(train) - len(distinct))
+    return distinct or train
 
 
 def role_of(names: Iterable[str]) -> str | None:
@@ -120,7 +135,8 @@ def _read(paths: Iterable[Path], encoding: str) -> list[Document]:
 
 
 def _text(document: Document) -> tuple[str, ...]:
-    return tuple(word for sentence in document.sentences for word in sentence.words)
+    """A shared task's test files may lack the empty nodes."""
+    return tuple(w for own in document.sentences for n, w in enumerate(own.words) if n not in own.empty_nodes)
 
 
 def _require_annotation(documents: Sequence[Document], path: Path, role: str) -> None:

@@ -7,17 +7,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from corefcli.config import Conventions, ModelConfig, SystemConfig
+from corefcli.config import Conventions, Genre, ModelConfig, SystemConfig
 from corefcli.document import Document, Sentence
 from corefcli.formats.annotated.zeros import remove_empty_nodes
-from corefcli.language import ENGLISH, Pronoun
-from corefcli.pipeline.conventions import UNKNOWN_LANGUAGE
-from corefcli.pipeline.cues import find_cues
+from corefcli.formats.reading import sample_of
+from corefcli.language import ENGLISH, Language, Pronoun, language_of
+from corefcli.language.genre import is_fiction
+from corefcli.language.identification import UNKNOWN, identify
+from corefcli.pipeline.cues import find_cues, opening_of
 from corefcli.training.data.corpus import Corpus
 
 # Corpora that do not mark singletons still have a few, left by annotators' slips.
 _SINGLETON_SHARE = 0.05
-_ENGLISH_SHARE = 0.03  # of words such as "the" and "with"; English has about three times that
+_SAMPLED = 40  # documents, which show a dataset's language and kind
 _MOST_RELATIONS = 16
 _MOST_TYPES = 32
 _COVERED_SHARE, _MOST_SPAN_WORDS = 0.995, 80
@@ -47,6 +49,12 @@ def adapt(
     if isinstance(model, ModelConfig) and len(own) > 1:
         cues = find_cues([corpus.train for corpus in datasets.values()])
         own = [replace(each, cues=found) for each, found in zip(own, cues, strict=True)]
+    if isinstance(model, ModelConfig) and len({each.language for each in conventions}) > 1:
+        kinds = {each.name: each.genre for each in model.datasets if each.genre}
+        own = [
+            replace(each, genre=kinds.get(each.name) or _genre(datasets[each.name].train, language_of(each.language)))
+            for each in own
+        ]
     model = replace(
         model,
         datasets=(*inherited, *own),
@@ -91,13 +99,17 @@ def _sentences(documents: Iterable[Document]) -> Iterator[Sentence]:
 
 
 def _language(name: str, documents: Sequence[Document]) -> str:
-    """The words tell English from the rest, and a name such as es_ancora tells which of the rest."""
-    named = re.match(r"([a-z]{2,3})_", name)
-    words = [word.lower() for sentence in _sentences(documents) for word in sentence.words]
-    common = {word for word in ENGLISH.after_head | ENGLISH.determiners if len(word) > 2}
-    if sum(word in common for word in words) > _ENGLISH_SHARE * len(words):
-        return ENGLISH.code
-    return named[1] if named else UNKNOWN_LANGUAGE
+    """A name such as es_ancora says which language it is, unless the words are English."""
+    found = Counter(identify(sample_of(each.sentences), language_of(UNKNOWN)).code for each in documents[:_SAMPLED])
+    code = max(found, key=lambda each: (each != UNKNOWN, found[each]), default=UNKNOWN)
+    if named := re.match(r"([a-z]{2,3})_", name):
+        return code if code == ENGLISH.code else named[1]
+    return ENGLISH.code if code == UNKNOWN else code
+
+
+def _genre(documents: Sequence[Document], language: Language) -> Genre:
+    votes = [is_fiction(opening_of(each.sentences), language) for each in documents[:: len(documents) // _SAMPLED + 1]]
+    return Genre.FICTION if 2 * sum(votes) > len(votes) else Genre.OTHER
 
 
 def _abbreviations(documents: Sequence[Document]) -> tuple[str, ...]:
@@ -122,10 +134,10 @@ def _pronouns(documents: Sequence[Document], language: str) -> dict[str, int]:
     """The words that are pronouns when they are a whole mention, each with its commonest `Pronoun`.
 
     With no tags, those count that stand for several entities, mostly in lower case and seldom as a first mention.
-    Untagged English has the paper's list instead.
+    A language whose file lists them needs no such guess.
     """
     tagged = is_tagged(documents)
-    if not tagged and language == ENGLISH.code:
+    if not tagged and language_of(language).pronouns:
         return {}
     votes: dict[str, Counter[Pronoun | None]] = defaultdict(Counter)
     entities: Counter[str] = Counter()

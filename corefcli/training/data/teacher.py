@@ -63,7 +63,7 @@ class Teacher:
         """The documents with the teacher's entities, by the conventions that they follow."""
         datasets, labelled = self.config.datasets, dict[Conventions, list[Document]]()
         for number, document in enumerate(tqdm(documents, "The teacher reads", disable=None, leave=False), 1):
-            name = choose_conventions(self.config, None, "", document.sentences).name
+            name = choose_conventions(self.config, document.language, document.sentences).name
             index = self.config.dataset_index(name) + (number % _OTHER_CONVENTIONS == 0)
             own = replace(datasets[index % len(datasets)], zeros=False)
             resolve = partial(Resolution, self._engine, LinkOptions(), progress=UNREPORTED, submit=self._submit)

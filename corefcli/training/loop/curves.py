@@ -8,13 +8,13 @@ from pathlib import Path
 
 from corefcli.errors import CorefError
 from corefcli.training.loop.run import StepReport
-from corefcli.training.loop.workspace import CURVES, TENSORBOARD
+from corefcli.training.loop.workspace import CURVES, TENSORBOARD, free_path
 
 
 @contextmanager
 def recording(folder: Path, done: int) -> Iterator[Callable[[StepReport], None]]:
     """A resumed run has `done` steps behind it. What was recorded after those is dropped, as they are taken again."""
-    path, board = folder / CURVES, None
+    path, board = free_path(folder, CURVES), None
     with ExitStack() as stack:
         try:
             rows = csv.reader(path.read_text("utf-8", "replace").splitlines()) if path.exists() else ()

@@ -1,7 +1,9 @@
 """Remembers what the frozen part of the encoder gave, so that only the first epoch pays for it."""
 
+import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 import psutil
@@ -10,6 +12,17 @@ from torch import Tensor
 
 from corefcli.meic.network.model import Network
 from corefcli.meic.text.passages import Passage
+
+_CGROUPS = (("memory.max", "memory.current"), ("memory/memory.limit_in_bytes", "memory/memory.usage_in_bytes"))
+
+
+def _free_memory(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
+    """This process's share, within a container's limit."""
+    free = psutil.virtual_memory().available
+    for limit, used in _CGROUPS:
+        with suppress(OSError, ValueError):
+            free = min(free, int((cgroup / limit).read_text()) - int((cgroup / used).read_text()))
+    return max(0, free) // int(os.environ.get("LOCAL_WORLD_SIZE", 1))
 
 
 class ReusingEncoder:
@@ -24,7 +37,7 @@ class ReusingEncoder:
         encoder = network.encoder
         # Layers are passed over only up to the first whose own output goes into the word states.
         self._frozen = list(encoder.layers[: min([encoder.frozen_layers, *encoder.mixed_layers])])
-        self._room = psutil.virtual_memory().available // 3 if network.device.type == "cpu" else 0
+        self._room = _free_memory() // 3 if network.device.type == "cpu" else 0
         self._lower: dict[bytes, Any] = {}
         self._whole: dict[bytes, Tensor] = {}
         self.tuning = False

@@ -1,5 +1,6 @@
 """The folder that a run writes to, and the rule that nothing in it is overwritten unasked."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from corefcli.checkpoint.folder import CONFIG, WEIGHTS
@@ -12,6 +13,7 @@ CURVES = "curves.csv"
 TENSORBOARD = "tensorboard"
 TEACHER_STATES = "teacher-states"
 _OURS = (CHECKPOINT, WEIGHTS, CONFIG, LOG)
+_OPENINGS = {OPTIONS: b"# This run of corefcli", CURVES: b"step,name,value"}
 
 
 def check_folder(folder: Path, resume: bool, overwrite: bool) -> bool:
@@ -30,6 +32,16 @@ def check_folder(folder: Path, resume: bool, overwrite: bool) -> bool:
             f"{folder} already holds a model, with no run to resume; add --overwrite, or choose another --out"
         )
     return False
+
+
+def free_path(folder: Path, name: str, kept: Path | None = None) -> Path:
+    """Where OPTIONS or CURVES is written. A file of the user's that has the name stays, and so does `kept`."""
+    path = folder / name
+    with suppress(OSError), path.open("rb") as stream:
+        is_ours = _OPENINGS[name].startswith(stream.read(len(_OPENINGS[name])))
+        if not is_ours or (kept and path.samefile(kept)):
+            return folder / f"corefcli-{name}"
+    return path
 
 
 def clear_folder(folder: Path) -> None:

@@ -141,6 +141,8 @@ class _Conll2012Parser:
         if column is None or (cell := columns[column].strip()) in syntax.NO_MENTION:
             return
         brackets = syntax.parse_cell(cell)
+        if brackets is None:  # some tools repeat the id on each word inside its mention
+            brackets = syntax.parse_cell("|".join(part for part in cell.split("|") if not self._open.get(part)))
         if cell[0] == cell[-1] == '"':
             raise quoted_line(self._file, number)
         if brackets is None:

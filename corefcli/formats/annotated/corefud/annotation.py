@@ -2,28 +2,38 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from corefcli.document import Entity, Mention, Span
+from corefcli.document import ENTITY_TYPES, Entity, Mention, Relation, Span
 from corefcli.formats.annotated.corefud import syntax
 
-_TYPES = frozenset(
-    {"person", "place", "organization", "animal", "plant", "object", "substance", "time", "number", "abstract", "event"}
-)
 _COREFERENCE = ("Entity=", syntax.STANZA_CHAINS, *syntax.LINK_ATTRIBUTES)
 _LINK = re.compile(r"([^,<]+)<([^,:]+)")
 
 
-def entity_values(entities: Iterable[Entity]) -> dict[int, str]:
+def valid_type(type: str | None) -> str:
+    return "" if not type else type if type in ENTITY_TYPES else "other"
+
+
+def head_number(mention: Mention) -> str:
+    return str(positions(mention).index(mention.head or 0) + 1)
+
+
+def _standard_fields(entity: Entity, mention: Mention, label: str) -> str:
+    return f"{label}-{valid_type(entity.type)}-{head_number(mention)}"
+
+
+def entity_values(
+    entities: Iterable[Entity], fields: Callable[[Entity, Mention, str], str] = _standard_fields
+) -> dict[int, str]:
     """The value of `Entity=` by position, for entities with ids whose mentions have heads."""
     parts: list[tuple[Span, str, str]] = []
     for entity in entities:
-        type = "" if not entity.type else entity.type if entity.type in _TYPES else "other"
         for mention in entity.mentions:
             count = len(mention.parts)
             for number, part in enumerate(mention.parts, 1):
                 label = f"{entity.id}[{number}/{count}]" if count > 1 else f"{entity.id}"
-                parts.append((part, label, f"({label}-{type}-{positions(mention).index(mention.head or 0) + 1}"))
+                parts.append((part, label, "(" + fields(entity, mention, label)))
     parts.sort(key=lambda item: (item[0].start, -item[0].end))
 
     opening: dict[int, str] = defaultdict(str)
@@ -48,16 +58,18 @@ def positions(mention: Mention) -> list[int]:
     return [position for part in mention.parts for position in range(*part)]
 
 
-def with_entity(line: str, value: str | None) -> str:
-    """A word's line with `value` as its only coreference."""
-    if value is None and not any(attribute in line for attribute in _COREFERENCE):
+def with_entity(line: str, value: str | None, relations: Sequence[Relation] = ()) -> str:
+    """A word's line with these as its only coreference."""
+    if not (value or relations or any(attribute in line for attribute in _COREFERENCE)):
         return line
     before, old, after = _around_misc(line)
     items = [item for item in old if item not in ("_", "") and not item.startswith(_COREFERENCE)]
-    if value:
-        # Attributes are sorted by convention.
-        place = next((index for index, item in enumerate(items) if item.lower() > "entity="), len(items))
-        items.insert(place, f"Entity={value}")
+    new: dict[str, list[str]] = {"Entity": [value]} if value else {}
+    for kind, antecedent, anaphor, _, label in relations:
+        new.setdefault(kind, []).append(f"{antecedent}<{anaphor}{':' * bool(label)}{label}")
+    for key, own in new.items():  # attributes are sorted by convention
+        place = next((index for index, item in enumerate(items) if item.lower() > key.lower() + "="), len(items))
+        items.insert(place, f"{key}={','.join(own)}")
     return before + ("|".join(items) or "_") + after
 
 

@@ -5,13 +5,20 @@ from corefcli.formats.annotated.corefud import annotation, syntax
 from corefcli.formats.annotated.corefud.skeleton import is_placeholder
 from corefcli.omissions import Omission, Omissions
 
-_STRUCTURAL_COMMENTS = (syntax.NEWDOC, syntax.DECLARATION, syntax.SENTENCE_ID, syntax.TEXT, syntax.SPEAKER)
+_STRUCTURAL_COMMENTS = (
+    syntax.NEWDOC,
+    syntax.DECLARATION,
+    syntax.SENTENCE_ID,
+    syntax.TEXT,
+    syntax.SPEAKER,
+    syntax.PROVENANCE,
+)
 _MODELLED_FIELDS = frozenset({"eid", "GRP", "etype", "entity", "head"})
 
 
 def count_extras(chunk: Chunk, omissions: Omissions) -> None:
     """Annotation that was replaced on purpose is not counted."""
-    source, with_coreference = chunk.document.source, not chunk.document.reannotated
+    source, with_coreference = chunk.document.source, chunk.document.revised or not chunk.document.reannotated
     assert isinstance(source, syntax.CorefudSource)
     other_fields = [
         index for index, name in enumerate((source.fields or "").split("-")) if name not in _MODELLED_FIELDS

@@ -23,6 +23,7 @@ class _Unfinished:
     parts: list[Span] = field(default_factory=list)
     start: int = 0  # of the part that is open
     head: str = ""
+    written: tuple[str, ...] = ()
 
 
 class MentionCollector:
@@ -93,7 +94,7 @@ class MentionCollector:
             mention = waiting.pop()
         else:
             raise InputError(self._file, line, f"{excerpt(label)} does not follow the part before it; add that part")
-        mention.start = position
+        mention.start, mention.written = position, mention.written or tuple(values)
         mention.head = _field(values, self._head_field) or mention.head
         self._open.setdefault(label, []).append(mention)
         self._mentions.setdefault(id, [])
@@ -112,7 +113,7 @@ class MentionCollector:
             self._between_parts.setdefault((mention.id, len(mention.parts) + 1, mention.part_count), []).append(mention)
         else:
             parts = join_adjacent(mention.parts)
-            self._mentions[mention.id].append(Mention(parts, self._head(mention, parts)))
+            self._mentions[mention.id].append(Mention(parts, self._head(mention, parts), written=mention.written))
 
     def _head(self, mention: _Unfinished, parts: tuple[Span, ...]) -> int | None:
         if not mention.head:

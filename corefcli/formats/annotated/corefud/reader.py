@@ -4,13 +4,15 @@ import logging
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from corefcli.chunks import Chunk
-from corefcli.document import Document, EmptyNode, Format, Sentence
+from corefcli.document import Document, EmptyNode, Format, Relation, Sentence
 from corefcli.errors import InputError
 from corefcli.files.lines import BOM, StrayLines, excerpt, whole_lines
 from corefcli.formats.annotated.corefud import syntax
 from corefcli.formats.annotated.corefud.mentions import MentionCollector
+from corefcli.formats.annotated.corefud.revising import relations_in
 from corefcli.formats.annotated.corefud.tags import find_pronouns
 from corefcli.formats.annotated.sentences import (
     MAX_SENTENCE_WORDS,
@@ -20,6 +22,7 @@ from corefcli.formats.annotated.sentences import (
     sentence_too_long,
 )
 from corefcli.formats.format import ReadOptions
+from corefcli.provenance import parse_provenance
 
 logger = logging.getLogger(__name__)
 
@@ -114,6 +117,8 @@ class _CorefudParser:
         self._keep_entities = keep_entities
         self._first = True
         self._from_stanza = False
+        self._provenance: dict[str, Any] | None = None
+        self._relations: list[Relation] = []
         self._begin_chunk()
 
     @property
@@ -127,6 +132,8 @@ class _CorefudParser:
                 speaker = found[1].strip()
             elif found := syntax.DECLARATION.match(comment):
                 self._declare(found[1], block.first_line + index)
+            elif found := syntax.PROVENANCE.match(comment):
+                self._provenance = parse_provenance(found[1])
         if block.rows:
             self._add_sentence(block, speaker)
         self._lines += block.lines
@@ -137,6 +144,10 @@ class _CorefudParser:
         )
         entities = self._mentions.entities() if self._keep_entities else ()
         document = Document(self._name, tuple(self._sentences), entities, source=source, reannotated=self._from_stanza)
+        conventions = str((self._provenance or {}).get("conventions", ""))
+        document = replace(
+            document, relations=tuple(self._relations), provenance=self._provenance, conventions=conventions
+        )
         chunk = Chunk(document, self._first, last)
         self._first = False
         self._begin_chunk()
@@ -179,6 +190,8 @@ class _CorefudParser:
                 self._add_brackets(columns[syntax.MISC], line)
             elif "oref" in columns[syntax.MISC] or "ClusterId" in columns[syntax.MISC]:
                 self._add_dialect(columns[syntax.MISC], line)
+            if self._keep_entities and "<" in columns[syntax.MISC]:
+                self._relations += relations_in(columns[syntax.MISC], len(self._word_lines))
             if not columns[syntax.FORM]:
                 raise empty_word(self._file, line)
             forms.append(columns[syntax.FORM])

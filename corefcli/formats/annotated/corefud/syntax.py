@@ -17,12 +17,14 @@ DECLARATION = re.compile(r"\ufeff?#\s*global\.Entity\s*=\s*(\S*)")
 SENTENCE_ID = re.compile(r"\ufeff?#\s*sent_id\s*=(.*)")
 TEXT = re.compile(r"\ufeff?#\s*text\s*=")
 SPEAKER = re.compile(r"\ufeff?#\s*speaker\s*=(.*)")
+PROVENANCE = re.compile(r"#\s*corefcli\s*=(.*)")
 SALIENT_ENTITIES = re.compile(r"#\s*meta::salientEntities\s*=")  # GUM's ranking of entities, by their ids
 BRACKET = re.compile(r"\(([^()]+)(\))?|([^()]+)\)")
 STANZA_CHAINS = "coref_chains="
 STANZA_PART = re.compile(r"(unit|start|middle|end)-(?:repr-)?(id\d+)")
 OTHER_COREFERENCE = re.compile(r"(?:^|\|)(ClusterId|MentionSpan|(?!coref_chains=)[Cc]oref\w*)(?:\[\d+\])?=")
 LINK_ATTRIBUTES = ("Bridge=", "SplitAnte=", "Split=")  # Split is SplitAnte's old name
+LINK = re.compile(r"([^,<]+)<([^,:]+)(?::([^,]*))?")  # one in the value of such an attribute
 
 
 @dataclass(frozen=True)

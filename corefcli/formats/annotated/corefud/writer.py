@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import count
+from itertools import count, takewhile
 
 from corefcli.chunks import Chunk, WriteOptions, Writer
 from corefcli.document import Document
@@ -11,9 +11,11 @@ from corefcli.files.lines import BOM, first_line_end
 from corefcli.formats.annotated.corefud import annotation, syntax
 from corefcli.formats.annotated.corefud.heads import with_heads
 from corefcli.formats.annotated.corefud.ids import EntityIds
+from corefcli.formats.annotated.corefud.revising import revised_lines
 from corefcli.formats.annotated.corefud.skeleton import skeleton
 from corefcli.formats.annotated.fitting import distinct_within_sentences, without_crossing
 from corefcli.omissions import Omission
+from corefcli.provenance import format_provenance
 
 _COMMENT_OR_ROW = re.compile(r"\ufeff?(#|[\d.-]+\t)")
 
@@ -30,7 +32,10 @@ class CorefudWriter(Writer):
     def render(self, chunk: Chunk) -> list[str]:
         document, source = chunk.document, chunk.document.source
         if isinstance(source, syntax.CorefudSource):
-            if document.reannotated:
+            if document.revised and source.fields:
+                revised = replace(source, lines=tuple(revised_lines(document, source, self._ids)))
+                lines = self._copied(replace(document, entities=()), revised)
+            elif document.reannotated:
                 lines = self._annotated(chunk, list(source.lines), source.word_lines, has_trees=True)
             else:
                 lines = self._copied(document, source)
@@ -39,6 +44,8 @@ class CorefudWriter(Writer):
         else:
             self._omissions[Omission.EMPTY_DOCUMENT] += 1
             return []
+        if chunk.first and (document.reannotated or not isinstance(source, syntax.CorefudSource)):
+            lines = _with_provenance(lines, document)
         self._started = True
         return ["".join(lines)]
 
@@ -89,6 +96,16 @@ class CorefudWriter(Writer):
             lines[newdoc : newdoc + 1] = [f"{mark}# newdoc{end}", lines[newdoc].removeprefix(BOM)]
         if fields not in (None, self._declared) and document.sentences and not _declares_first(lines):
             lines.insert(newdoc + 1, f"# global.Entity = {fields}{end}")
+
+
+def _with_provenance(lines: list[str], document: Document) -> list[str]:
+    """It follows the other comments on the whole document."""
+    lines = [line for line in lines if not syntax.PROVENANCE.match(line)]
+    opening = list(takewhile(lambda line: "\t" not in line, lines))
+    heads = [n for n, line in enumerate(opening) if syntax.NEWDOC.match(line) or syntax.DECLARATION.match(line)]
+    if document.provenance and heads and document.sentences:
+        lines.insert(heads[-1] + 1, f"# corefcli = {format_provenance(document.provenance)}{first_line_end(lines)}")
+    return lines
 
 
 def _declares_first(lines: list[str]) -> bool:

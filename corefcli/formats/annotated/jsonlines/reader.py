@@ -15,10 +15,17 @@ from corefcli.files.lines import BOM, StrayLines, excerpt, line_end, rest_of_lin
 from corefcli.files.spool import Spool
 from corefcli.formats.annotated.jsonlines.dialects import Pieces, PrecoPlaces, cluster_key, has_pieces
 from corefcli.formats.annotated.jsonlines.record import BadRecord, Record
-from corefcli.formats.annotated.jsonlines.results import LayoutReader, read_fields, read_quotations, with_structure
-from corefcli.formats.annotated.jsonlines.syntax import VERSION, VERSION_KEY, JsonlinesSource, is_result
+from corefcli.formats.annotated.jsonlines.results import (
+    LayoutReader,
+    implied_layout,
+    read_fields,
+    read_quotations,
+    with_structure,
+)
+from corefcli.formats.annotated.jsonlines.syntax import PROVENANCE_KEY, VERSION, VERSION_KEY, JsonlinesSource, is_result
 from corefcli.formats.annotated.sentences import MAX_SENTENCE_WORDS, make_sentence, sentence_too_long
 from corefcli.formats.format import ReadOptions
+from corefcli.provenance import as_provenance
 
 logger = logging.getLogger(__name__)
 
@@ -75,13 +82,14 @@ def _chunks(source: JsonlinesSource, options: ReadOptions) -> Iterator[Chunk]:
     name = "" if key is None else str(key)
     record, layout = source.record, LayoutReader(source.record)
     conventions = record.get("conventions") if is_result(record) else None
-    fields = read_fields(record)
+    fields, provenance = read_fields(record), as_provenance(record.get(PROVENANCE_KEY))
+    title = record.get("book_title")
     sentences: list[Sentence] = []
 
     def document() -> Document:
         followed = conventions if isinstance(conventions, str) else ""
         own = Document(name, tuple(sentences), source=source, layout=layout.take(sentences), conventions=followed)
-        return replace(own, fields=fields)
+        return replace(own, fields=fields, provenance=provenance, title=title if isinstance(title, str) else "")
 
     given = word_count = 0
     found = _sentences(source) if pieces is None else starmap(make_sentence, pieces.sentences)
@@ -96,7 +104,8 @@ def _chunks(source: JsonlinesSource, options: ReadOptions) -> Iterator[Chunk]:
     places = pieces or (PrecoPlaces(record) if key == "mention_clusters" else None)
     entities = tuple(each for each in _entities(record, key, word_count, places) if size is None)
     quotations = None if size else read_quotations(record, word_count, {entity.id for entity in entities})
-    yield Chunk(replace(document(), entities=entities, quotations=quotations), first=not given)
+    last = replace(document(), entities=entities, quotations=quotations)
+    yield Chunk(last if size or last.layout else replace(last, layout=implied_layout(record, last)), first=not given)
 
 
 def _check_version(record: Record) -> None:
@@ -158,13 +167,14 @@ def _entities(record: Record, key: str, word_count: int, places: Pieces | PrecoP
     if not record.is_array(key) and record.get(key) is not None:
         raise BadRecord(fault)
     details: list[Any] = [
-        record.items(own) if is_result(record) else iter(()) for own in ("names", "types", "probabilities")
+        record.items(own) if is_result(record) else iter(())
+        for own in ("names", "types", "entity_pronouns", "probabilities")
     ]
     for index, cluster in enumerate(record.items(key)):
         if not isinstance(cluster, list):
             raise BadRecord(fault)
         cluster = list(map(places.in_words, cluster)) if places else cluster
-        name, type, given = (next(own, None) for own in details)
+        name, type, pronouns, given = (next(own, None) for own in details)
         fits = _is_list_of(given, float | int | None) and len(given or ()) == len(cluster)
         probabilities = given if given and fits else [None] * len(cluster)
         mentions = [
@@ -172,7 +182,8 @@ def _entities(record: Record, key: str, word_count: int, places: Pieces | PrecoP
         ]
         if mentions:
             labels = type if isinstance(type, str) else None, name if isinstance(name, str) else ""
-            yield Entity(tuple(sorted(mentions, key=lambda mention: mention.span)), str(index), *labels)
+            entity = Entity(tuple(sorted(mentions, key=lambda mention: mention.span)), str(index), *labels)
+            yield replace(entity, pronouns=pronouns) if isinstance(pronouns, str) else entity
 
 
 def _span(pair: Any, word_count: int) -> Span:

@@ -1,6 +1,7 @@
 """One JSON object that may hold a whole novel, decoded an array item at a time.
 
-Streaming JSON libraries give neither the place of a fault nor the text of a value, which is copied as it stands.
+ijson gives neither the place of a fault nor the text of a value, which is copied as it stands. It also refuses the
+`NaN` that Python writes, and turns a lone surrogate into `?`.
 """
 
 import json
@@ -14,7 +15,6 @@ READ_CHARACTERS = 32_768
 
 _DECODER = json.JSONDecoder()
 _SPACE = re.compile(r"[ \t\r\n]*")
-_SURROGATE = re.compile(r"\\u[dD]")
 _REMEDY = "each line must be one whole JSON object"
 
 
@@ -106,12 +106,8 @@ class _Cursor:
         self.peek()
         try:
             value, end = self._decode()
-            if _SURROGATE.search(self._buffer, self._index, end):
-                json.dumps(value, ensure_ascii=False).encode()
         except json.JSONDecodeError as error:
             raise _broken(self._offset + error.pos, error.msg) from None
-        except UnicodeEncodeError:
-            raise BadRecord("a \\u escape is half of a surrogate pair; complete it or remove it") from None
         except (ValueError, RecursionError):
             raise BadRecord("the JSON is nested too deeply or has a number too long; check the file") from None
         self._index = end

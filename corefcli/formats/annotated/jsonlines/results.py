@@ -1,10 +1,13 @@
 """Reading what corefcli adds to a record: the text's layout, and the quotations."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
+from operator import index
 from typing import Any
 
-from corefcli.document import Fields, Layout, Quotation, Sentence, Span
+from corefcli.document import Document, Fields, Layout, Quotation, Sentence, Span
 from corefcli.formats.annotated.jsonlines.record import BadRecord, Record
 from corefcli.formats.annotated.jsonlines.syntax import FIELDS_KEY, is_result
 
@@ -51,7 +54,48 @@ def read_fields(record: Record) -> Fields | None:
     if not isinstance(keys, dict) or "text" not in keys.values():
         return None
     text_key = next(name for name, key in keys.items() if key == "text")
-    return Fields({name: record.get(str(key)) for name, key in keys.items()}, text_key)
+    fields = Fields({name: record.get(str(key)) for name, key in keys.items()}, text_key)
+    fields.exact = exact_values(record, {name: str(key) for name, key in keys.items() if name != text_key})
+    return fields
+
+
+def exact_values(record: Record, keys: Mapping[str, str]) -> dict[str, str]:
+    """For numbers such as 1e999, which a float cannot hold."""
+    texts = {name: record.text.read(*record.places[key]) for name, key in keys.items() if key in record.places}
+    return {name: text for name, text in texts.items() if text[0] != '"' and re.search(r"\d[.eE]", text)}
+
+
+def implied_layout(record: Record, document: Document) -> Layout | None:
+    """For a result that has its mentions' offsets and not its text. Between those, the spaces are a guess."""
+    words = [word for sentence in document.sentences for word in sentence.forms]
+    known: dict[int, int] = {}
+    try:
+        for spans, offsets in zip(record.items("clusters"), record.items("char_clusters"), strict=True):
+            for (first, last), (start, end) in zip(spans, offsets, strict=True):
+                known |= {first: index(start), last: index(end) - len(words[last])}
+    except (TypeError, ValueError, LookupError):
+        return None
+    starts, end = [0] * len(words), max(known.values(), default=0)
+    if not known or end > 100 * sum(map(len, words)) + 100_000:
+        return None
+    for position in range(max(known), len(words)):
+        starts[position], end = end, end + len(words[position]) + _has_space(words, position)
+    anchors = sorted(known.items())
+    for (first, start), (last, end) in pairwise([(0, 0), *anchors]):
+        room = end - start - sum(map(len, words[first:last]))
+        if room < 0:
+            return None
+        for position in range(first, last):
+            space = min(room, _has_space(words, position))
+            starts[position], start, room = start, start + len(words[position]) + space, room - space
+    gaps = (after - start - len(word) for word, start, after in zip(words, starts, starts[1:], strict=False))
+    return Layout(tuple(starts), (*(" " * gap for gap in gaps), None), " " * starts[0])
+
+
+def _has_space(words: Sequence[str], position: int) -> bool:
+    return words[position] not in "“‘([" and not re.match(
+        r"[.,;:!?”’)\]]|n['’]t$|'\w", "".join(words[position + 1 : position + 2])
+    )
 
 
 def read_quotations(record: Record, word_count: int, entity_ids: set[str]) -> tuple[Quotation, ...] | None:

@@ -5,19 +5,22 @@ from dataclasses import dataclass
 
 from corefcli.document import Source
 from corefcli.formats.annotated.jsonlines.record import Record
+from corefcli.provenance import as_provenance
 
 VERSION_KEY = "corefcli_format"
 VERSION = 1  # which is also the version of a record that states none
 KNOWN_KEYS = frozenset({VERSION_KEY, "doc_key", "sentences", "speakers", "clusters"})
+PROVENANCE_KEY = "corefcli"
 # Other tools store coreference under many names: predicted_clusters, word_clusters, gold_mentions, top_spans...
 ANNOTATION_KEY = re.compile(
     r"(^|_)(clusters?|mentions?|antecedents?|corefs?|coreference|top_spans|head2span|head_scores)(_|$)"
-    r"|^(names|probabilities)$",
+    r"|^(names|probabilities|entity_pronouns|corefcli)$",
     re.IGNORECASE,
 )
 # These are common words, so they are taken for annotation only in a record that corefcli wrote.
 RESULT_KEYS = frozenset({"types", "conventions", "quotations"})
-LAYOUT_KEYS = frozenset({"text", "char_starts", "paragraphs", "chapters"})
+_OWN_KEYS = frozenset({"names", "probabilities", "entity_pronouns", PROVENANCE_KEY})
+LAYOUT_KEYS = frozenset({"text", "char_starts", "paragraphs", "chapters", "book_title"})
 FIELDS_KEY = "record"  # maps the names of the fields of the record that the text came in to their keys here
 
 
@@ -26,8 +29,17 @@ def is_result(record: Record) -> bool:
 
 
 def is_annotation(key: str, record: Record) -> bool:
+    """Whether new clusters make it false. Another tool's annotation is a list, and not one of strings."""
+    if key in _OWN_KEYS or (key in RESULT_KEYS and is_result(record)):
+        return key != "names" or is_result(record)
+    if key == "language":
+        made = as_provenance(record.get(PROVENANCE_KEY))
+        fields = record.get(FIELDS_KEY)
+        return (
+            made is not None and made.get(key) == record.get(key) and not (isinstance(fields, dict) and key in fields)
+        )
     is_named_so = bool(ANNOTATION_KEY.search(key)) and not key.startswith(FIELDS_KEY + ".")
-    return is_named_so or (key in RESULT_KEYS and is_result(record))
+    return is_named_so and record.is_array(key) and not isinstance(next(record.items(key), None), str)
 
 
 @dataclass(frozen=True)

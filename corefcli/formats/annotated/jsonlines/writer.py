@@ -16,6 +16,7 @@ from corefcli.formats.annotated.jsonlines.syntax import (
     FIELDS_KEY,
     KNOWN_KEYS,
     LAYOUT_KEYS,
+    PROVENANCE_KEY,
     RESULT_KEYS,
     VERSION,
     VERSION_KEY,
@@ -79,6 +80,7 @@ class JsonlinesWriter(Writer):
                 **{key: spooled(key) for key in ("sentences", "speakers")},
                 **self._annotation(chunk, ", ", ensure_ascii=False),
                 **{key: spooled(key) for key in layout},
+                **({"book_title": [_json(chunk.document.title)]} if chunk.document.title else {}),
                 **_other_fields(chunk.document.fields),
                 VERSION_KEY: [str(VERSION)],
             }
@@ -97,7 +99,10 @@ class JsonlinesWriter(Writer):
         }
         yield source.before
         with closing(self._clusters):
-            values |= self._annotation(chunk, "," + space, ensure_ascii)
+            if "names" in values and chunk.predicted is not None:  # the user's own
+                values[f"{FIELDS_KEY}.names"] = values.pop("names")
+            own = {key: values[key] for key in values.keys() & {"language"}}
+            values |= self._annotation(chunk, "," + space, ensure_ascii) | own
             yield from _object(values, space, ensure_ascii)
         yield source.end
 
@@ -118,8 +123,12 @@ class JsonlinesWriter(Writer):
             values["probabilities"] = clusters.by_entity("probabilities", comma)
         if document.quotations is not None:
             values["quotations"] = clusters.quotations(comma, self._numbers, bool(document.layout))
+        if predicted:
+            values["entity_pronouns"] = encode([row.pronouns for row in rows])
         if document.conventions:
             values["conventions"] = encode(document.conventions)
+        if document.provenance:
+            values |= {"language": encode(document.language.code), PROVENANCE_KEY: encode(document.provenance)}
         return values
 
 
@@ -131,10 +140,12 @@ def _other_fields(fields: Fields | None) -> dict[str, list[str]]:
     keys = {
         name: f"{FIELDS_KEY}.{name}" if name in taken or ANNOTATION_KEY.search(name) else name for name in fields.values
     }
-    values = {keys[name]: value for name, value in fields.others().items()} | {
-        FIELDS_KEY: keys | {fields.text_key: "text"}
-    }
-    return {key: [json.dumps(value, ensure_ascii=False)] for key, value in values.items()}
+    values = {keys[name]: fields.exact.get(name) or _json(value) for name, value in fields.others().items()}
+    return {key: [text] for key, text in (values | {FIELDS_KEY: _json(keys | {fields.text_key: "text"})}).items()}
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
 
 
 def count_extras(chunk: Chunk, omissions: Omissions) -> None:
@@ -142,6 +153,7 @@ def count_extras(chunk: Chunk, omissions: Omissions) -> None:
     if chunk.first and isinstance(source := chunk.document.source, JsonlinesSource):
         keys, replaced = source.record.places.keys(), chunk.document.reannotated
         read = KNOWN_KEYS if "clusters" in keys else KNOWN_KEYS | {"predicted_clusters", "mention_clusters"}
+        read |= {PROVENANCE_KEY}
         read |= LAYOUT_KEYS if chunk.document.layout else set()
         omissions[Omission.KEY] += sum(not (replaced and is_annotation(key, source.record)) for key in keys - read)
 
