@@ -24,6 +24,10 @@ SEEDS = [
     "# One\n\n*Ann* [left](a) &amp; `ran`.\n\n| a |\n|---|\n| b |\n",
     "<html><h1>One</h1><p>Ann<br>left.</p></html>",
     "CHAPTER I.\n\nAnn: “Go.”\nBo: No.\n",
+    "WEBVTT\n\n1\n00:01.000 --> 00:02.000\n<v Ann>Go.\n- Bo: No... [sighs]\n",
+    "Ann|[e1] saw ##|[e1] her|[e1],[e2 son|e2] .\n[0 Ann 0] left\n[Ann]₁ left",
+    '[{"text": "Ann left.", "char_clusters": [[[0, 3]]], "types": ["person"]}]',
+    "T1\tperson 0 3\tAnn\nT2\tperson 4 7;8 11\n*\tCoref T1 T2\nR1\tCoref Arg1:T1 Arg2:T2\n",
 ]
 EPUB = {
     "META-INF/container.xml": '<rootfile full-path="a"/>',
@@ -49,6 +53,7 @@ def main() -> None:
         shutil.copy(path, seeds / f"{path.parent.name}-{path.name}")
     for number, text in enumerate([*SEEDS, "\f".join(EPUB.values())]):
         (seeds / str(number)).write_text(text, "utf-8")
+    (folder / "input.txt").write_text("Ann fed her dog.")
     logging.disable()
 
     def run(data: bytes) -> None:
@@ -57,6 +62,8 @@ def main() -> None:
             with zipfile.ZipFile(source, "w") as archive:
                 for name, part in zip(EPUB, data.split(b"\f"), strict=False):
                     archive.writestr(name, part)
+        if format == "brat":
+            (source := folder / "input.ann").write_bytes(data)
         with suppress(CorefError):
             if format == "cast":
                 read_cast(source)

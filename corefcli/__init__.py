@@ -11,9 +11,11 @@ __all__ = [
     "Character",
     "CorefError",
     "Document",
+    "Edit",
     "Entity",
     "Mention",
     "Model",
+    "Passage",
     "Quotation",
     "Relation",
     "Score",
@@ -27,7 +29,7 @@ if TYPE_CHECKING:
     from corefcli.api.documents import Document
     from corefcli.api.files import Score, read, score, write
     from corefcli.api.model import Model, load
-    from corefcli.api.values import Character, Entity, Mention, Quotation, Relation
+    from corefcli.api.values import Character, Edit, Entity, Mention, Passage, Quotation, Relation
     from corefcli.errors import CorefError
 else:  # so that a misspelt name is still a type error
 

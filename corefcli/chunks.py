@@ -1,13 +1,13 @@
 """What readers give and writers take: a document in runs of whole sentences, of which a whole document is just one."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 from corefcli.describing import Describer
 from corefcli.document import Document, Entity, EntityTable
-from corefcli.errors import InputError
+from corefcli.errors import CorefError, InputError
 from corefcli.omissions import Omissions
 
 
@@ -32,10 +32,24 @@ class Gap(NamedTuple):
     fault: InputError | None = None  # of a record that could not be read, to which `text` is the answer
 
 
+class Resolving(NamedTuple):
+    """The choices of resolved text."""
+
+    least_probability: float | None = None  # None replaces only what is sure
+    passage_words: int | None = None  # 0 gives a passage for each paragraph, and None the whole text
+    edits: bool = False
+
+
+def _nowhere(name: str, text: str) -> None:
+    raise CorefError("this format is several files; name an output file, such as story.ann, or a folder")
+
+
 class WriteOptions(NamedTuple):
     omissions: Omissions  # to count what the format cannot hold
     tabs: bool = False  # whether a table is TSV
     table: bool = False  # whether the file is named as a table is
+    resolving: Resolving = Resolving()
+    beside: Callable[[str, str], None] = _nowhere  # writes another file, given its suffix or name, and its text
 
 
 class Writer(ABC):

@@ -4,39 +4,61 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from corefcli.document import Document, Entity, EntityTable, Link, Mention
-from corefcli.language import PRONOUN_SETS, Language
-from corefcli.language.names import Wordings
+from corefcli.document import NARRATOR_ID, Document, Entity, EntityTable, Format, Link, Mention
+from corefcli.language import PRONOUN_SETS, Language, Pronoun
+from corefcli.language.names import Wordings, alias_key, parse_name
 
 ZERO_SIGN = "∅"
 
-Evidence = tuple[str, bool, str | None]  # a link's text, whether that is a pronoun, and its type
+Evidence = tuple[str, bool, str | None, int, int]  # a link's text, whether that is a pronoun, its type and its span
 
 
-def describe_entity(id: str, mentions: Iterable[Evidence], language: Language) -> Entity:
-    wordings, size = Wordings(language), 0
+def joins_in(documents: Iterable[Document]) -> bytes:
+    """For each position, whether no space follows it. Empty for input that does not show its spacing."""
+    joins = bytearray()
+    for document in documents:
+        if document.layout and len(document.layout.spaces) == document.word_count:
+            joins += bytes(space != " " and not any(map(str.isspace, space or "")) for space in document.layout.spaces)
+        elif document.source and document.source.format == Format.COREFUD:
+            joins += bytes(map(document.source.joins_next, range(document.word_count)))
+        else:
+            return b""
+    return bytes(joins) if any(joins) else b""
+
+
+def describe_entity(id: str, mentions: Iterable[Evidence], language: Language, joins: bytes) -> Entity:
+    wordings, size = Wordings(language, joins), 0
     types: Counter[str] = Counter()
-    pronouns: Counter[str] = Counter()
-    for words, pronoun, type in mentions:
+    kinds: Counter[Pronoun | None] = Counter()
+    for words, pronoun, type, start, end in mentions:
         size += 1
-        wordings.add(words, pronoun)
+        wordings.add(words, pronoun, start if words.count(" ") + 1 == end - start else None)
+        kinds[language.pronoun(words)] += 1
         if type:
             types[type] += 1 if pronoun else 2
-        if label := PRONOUN_SETS.get(language.pronoun(words)):
-            pronouns[label] += 1
-    type, label = (max(own, key=own.__getitem__, default="") for own in (types, pronouns))
+    type = max(types, key=types.__getitem__, default=None)
+    label = PRONOUN_SETS.get(max(filter(PRONOUN_SETS.get, kinds), key=kinds.__getitem__, default=None), "")
     name, aliases = wordings.name(), tuple(wordings.proper_names())
+    names = {each: own for each in aliases if (own := parse_name(each, language)) and own.words}
+    titled = next((own.gender for own in names.values() if own.gender), "")
+    label = label or titled
+    if id == NARRATOR_ID:
+        aliases = tuple(each for each in names if each.lower() not in language.addresses)
+        label = titled or label * bool(aliases)
+        return Entity((), id, "person", next(iter(aliases), language.narrator), aliases, label, size, True)
     is_uncased = name.upper() == name.lower() and label not in ("they/them", "it/its") and not language.is_pronoun(name)
-    return Entity(
-        (),
-        id,
-        type or None,
-        name,
-        aliases,
-        label,
-        size,
-        is_uncased or name.lower().replace("’", "'") in language.narrating,
-    )
+    is_someone = is_uncased or name.lower().replace("’", "'") in language.narrating
+    return Entity((), id, type, name, aliases, label, size, is_someone, is_group=_is_group(name, kinds, language))
+
+
+def _is_group(name: str, kinds: Counter[Pronoun | None], language: Language) -> bool:
+    """One person may be called "they" too, but then has a name, and is never "we"."""
+    words = name.lower().split()
+    if not language.conjunctions.isdisjoint(words[1:-1]):
+        return True
+    singular = sum(kinds[kind] for kind in (Pronoun.SPEAKER, Pronoun.MASCULINE, Pronoun.FEMININE))
+    is_personal = name.istitle() and not name.endswith("s") and not kinds[Pronoun.SPEAKERS]
+    return kinds[Pronoun.SPEAKERS] + kinds[Pronoun.PLURAL] > singular and not is_personal
 
 
 class Describer:
@@ -44,21 +66,24 @@ class Describer:
 
     def __init__(self, document: Document) -> None:
         self._document, self._language = document, document.language.in_text(s.words for s in document.sentences)
+        self._joins = joins_in([document])
         self._places = [(sentence, index) for sentence in document.sentences for index in range(len(sentence.words))]
 
     def table(self) -> EntityTable:
         """Names, types and pronouns that the file gives are kept."""
         table = {}
         for entity in (entity for entity in self._document.entities if entity.mentions):
-            found = self.describe(entity)
-            table[entity.id] = replace(
-                found, name=entity.name or found.name, type=entity.type, pronouns=entity.pronouns or found.pronouns
-            )
+            found = replace(self.describe(entity), in_cast=entity.in_cast)
+            name, pronouns = entity.name or found.name, entity.pronouns or found.pronouns
+            is_renamed = alias_key(name) != alias_key(found.name) and not self._language.is_pronoun(name)
+            table[entity.id] = replace(found, name=name, type=entity.type, pronouns=pronouns, is_renamed=is_renamed)
         return table
 
     def describe(self, entity: Entity) -> Entity:
         links = (self.link(mention, entity) for mention in sorted(entity.mentions, key=lambda each: each.span))
-        return describe_entity(entity.id, ((each.text, each.pronoun, None) for each in links), self._language)
+        evidence = ((each.text, each.pronoun, None, *each.span) for each in links)
+        id = NARRATOR_ID if entity.name == self._language.narrator else entity.id
+        return replace(describe_entity(id, evidence, self._language, self._joins), id=entity.id)
 
     def link(self, mention: Mention, entity: Entity) -> Link:
         words = [word for part in mention.parts for word in self._written(*part)]

@@ -16,6 +16,8 @@ T = TypeVar("T")
 
 ENTITY_TYPES = tuple("person place organization animal plant object substance time number abstract event".split())
 ALIVE = ("person", "animal")
+MEMBER = "SplitAnte"  # the kind of relation from a member to its group
+NARRATOR_ID = "narrator"  # of the entity that says "I" outside quotations
 _OFTEN = 10  # mentions
 
 
@@ -29,7 +31,12 @@ class Format(StrEnum):
     MARKDOWN = "markdown"
     HTML = "html"
     EPUB = "epub"
+    DOCX = "docx"
+    PDF = "pdf"
+    SUBTITLES = "subtitles"
     RECORDS = "records"
+    BRAT = "brat"
+    TAGGED = "tagged"
     RESOLVED = "resolved"
 
 
@@ -88,9 +95,10 @@ class Entity:
     aliases: tuple[str, ...] = field(default=(), compare=False)  # its proper names, the commonest first
     pronouns: str = field(default="", compare=False)  # such as she/her
     size: int = field(default=0, compare=False)  # its number of mentions
-    is_someone: bool = field(
-        default=False, compare=False
-    )  # with no name or gender: "I", or in a script with no capitals
+    is_someone: bool = field(default=False, compare=False)  # with no name or gender: "I", or in an uncased script
+    is_renamed: bool = field(default=False, compare=False)  # whether its name is the reader's, and not the text's
+    is_group: bool = field(default=False, compare=False)
+    in_cast: bool | None = field(default=None, compare=False)  # where a reader has said whether it is a character
 
     @property
     def is_alive(self) -> bool:
@@ -99,8 +107,10 @@ class Entity:
     @property
     def is_character(self) -> bool:
         """A person or an animal with a name, or one without who is often mentioned."""
+        if self.in_cast is not None:
+            return self.in_cast
         is_often_mentioned = self.size >= _OFTEN and (self.pronouns in (MALE, FEMALE) or self.is_someone)
-        return self.is_alive and (bool(self.aliases) or is_often_mentioned)
+        return self.is_alive and not self.is_group and (bool(self.aliases) or is_often_mentioned)
 
 
 EntityTable = Mapping[str, Entity]  # by id. They are described, and their mentions are left out
@@ -123,6 +133,13 @@ class Relation(NamedTuple):
     label: str = ""
 
 
+class Place(NamedTuple):
+    """Where a word stands in its file."""
+
+    kind: str  # page or time
+    value: int | str
+
+
 @dataclass(frozen=True, slots=True)
 class EmptyNode:
     """A CorefUD word with no surface form, such as a dropped subject."""
@@ -141,6 +158,7 @@ class Sentence:
     pronouns: Mapping[int, Pronoun] | None = field(default=None, compare=False)
     opens_paragraph: bool = field(default=False, compare=False)  # never true where the file marks no paragraphs
     chapter: str | None = field(default=None, compare=False)  # the title, on the first sentence of a chapter's heading
+    places: Mapping[int, Place] = field(default_factory=dict, compare=False)  # by the index from which on each holds
 
     def select(self, kept: Sequence[int]) -> "Sentence":
         """The words at these indices."""
@@ -156,6 +174,7 @@ class Sentence:
             self.pronouns and moved(self.pronouns),
             self.opens_paragraph,
             self.chapter,
+            moved(self.places),
         )
 
     @property
@@ -219,6 +238,7 @@ class Document:
     reannotated: bool = False  # the entities replace the source's, none of which may be written
     revised: bool = False  # or else, with it, they are the source's own with corrections
     relations: tuple[Relation, ...] = field(default=(), compare=False)
+    corrected: frozenset[Span] = field(default=frozenset(), compare=False)  # where a reader has had the last word
     quotations: tuple[Quotation, ...] | None = None  # None where nobody has looked for them
     title: str = field(default="", compare=False)  # that a book or a page gives itself
     layout: Layout | None = None  # None where the input was in words
@@ -241,7 +261,9 @@ class Document:
         return sum(len(sentence.words) for sentence in self.sentences)
 
     def with_entities(self, entities: Iterable[Entity]) -> "Document":
-        return replace(self, entities=tuple(entities), reannotated=True, revised=False, relations=())
+        return replace(
+            self, entities=tuple(entities), reannotated=True, revised=False, relations=(), corrected=frozenset()
+        )
 
     def as_revision_of(self, old: "Document") -> "Document":
         """Mentions that `old` has too keep all that it says of them, and its relations follow their entities."""
@@ -259,6 +281,7 @@ class Document:
             self.with_entities(entities),
             revised=old.revised or not old.reannotated,
             relations=tuple(each for each in relations if each.antecedent != each.anaphor),
+            corrected=old.corrected | self.corrected,
             provenance=old.provenance and {**old.provenance, "edited": True},
         )
 

@@ -1,7 +1,7 @@
 """What is known of one document's coreference. A resolver fills it, the passes revise it, and writers are given it."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
@@ -17,23 +17,41 @@ _COLUMNS = "(entity, probability, step, start, stop, text, pronoun, type, rest)"
 class Result(Database):
     """It is kept on disk, so that it may be that of a whole book."""
 
-    def __init__(self, decisions: Iterable[Decision], language: Language) -> None:
+    def __init__(self, decisions: Iterable[Decision], language: Language, joins: bytes = b"") -> None:
         super().__init__(f"CREATE TABLE found {_COLUMNS}; CREATE TABLE revised {_COLUMNS}")
-        self.insert("found", map(_row, decisions))
-        self.language = language
+        self.insert("found", map(to_row, decisions))
+        self.language, self._joins = language, joins
 
     def __iter__(self) -> Iterator[Decision]:
         """In the order of the text."""
-        return map(_decision, self.query("SELECT * FROM found ORDER BY start, text IS NOT NULL, rowid"))
+        return map(from_row, self.query("SELECT * FROM found ORDER BY start, text IS NOT NULL, rowid"))
 
     def as_clustered(self) -> Iterator[Decision]:
-        return map(_decision, self.query("SELECT * FROM found ORDER BY step, start, rowid"))
+        return map(from_row, self.query("SELECT * FROM found ORDER BY step, start, rowid"))
 
     def rewrite(self, decisions: Iterable[Decision]) -> None:
         """Take these, which may come from a pass that is still reading the old ones, in their place."""
-        self.insert("revised", map(_row, decisions))
+        self.insert("revised", map(to_row, decisions))
         for statement in ("DELETE FROM found", "INSERT INTO found SELECT * FROM revised", "DELETE FROM revised"):
             self.run(statement)
+
+    def count_quotations(self) -> int:
+        return next(self.query("SELECT count(*) FROM found WHERE text IS NULL"))[0]
+
+    def has_any(self, words: Collection[str]) -> bool:
+        """Whether a mention is one of these pronouns."""
+        return any(text.lower() in words for (text,) in self.query("SELECT DISTINCT text FROM found WHERE pronoun"))
+
+    def phrases_with(self, words: Collection[str]) -> list[tuple[str, int, int, str]]:
+        """The entity, start, end and text of each mention that has one of these words inside."""
+        rows = self.query("SELECT entity, start, stop, text FROM found WHERE text LIKE '% % %' ORDER BY start")
+        return [row for row in rows if any(word in words for word in row[3].split()[1:-1])]
+
+    def mentions_within(self, span: Span) -> list[tuple[str, int, int]]:
+        """The entity, start and end of each, outer ones first."""
+        self.run("CREATE INDEX IF NOT EXISTS starts ON found (start)")
+        where = f"start BETWEEN {span.start} AND {span.end} AND stop <= {span.end} AND text NOT NULL"
+        return list(self.query(f"SELECT entity, start, stop FROM found WHERE {where} ORDER BY start, stop DESC"))
 
     def drop_singletons(self) -> None:
         alone = "SELECT entity FROM found GROUP BY entity HAVING count(text) = 1"
@@ -42,14 +60,13 @@ class Result(Database):
     def entities(self) -> dict[str, Entity]:
         """In the order of their first mentions."""
         first = "min(start) OVER (PARTITION BY entity)"
-        rows = self.query(
-            f"SELECT entity, text, pronoun, type FROM found WHERE text NOT NULL ORDER BY {first}, 1, start, stop"
-        )
+        columns = "entity, text, pronoun, type, start, stop"
+        rows = self.query(f"SELECT {columns} FROM found WHERE text NOT NULL ORDER BY {first}, 1, start, stop")
         groups = groupby(rows, itemgetter(0))
-        return {id: describe_entity(id, (row[1:] for row in own), self.language) for id, own in groups}
+        return {id: describe_entity(id, (row[1:] for row in own), self.language, self._joins) for id, own in groups}
 
 
-def _row(item: Decision) -> tuple[Any, ...]:
+def to_row(item: Decision) -> tuple[Any, ...]:
     if isinstance(item, Quotation):
         return item.entity, item.probability, item.step, *item.span, None, None, None, None
     mention = item.mention
@@ -59,7 +76,7 @@ def _row(item: Decision) -> tuple[Any, ...]:
     return item.entity, mention.probability, item.step, *mention.span, text, bool(item.pronoun), item.type, rest
 
 
-def _decision(row: tuple[Any, ...]) -> Decision:
+def from_row(row: tuple[Any, ...]) -> Decision:
     entity, probability, step, start, end, text, pronoun, type, rest = row
     if text is None:
         return Quotation(Span(start, end), entity, probability, step)

@@ -10,7 +10,7 @@ import corefcli
 from corefcli.language import language_of
 
 QUOTATIONS = "coref_quotations"
-_TABLES: Any = ("mentions", "quotations", "cast", "network")
+_TABLES: Any = ("mentions", "quotations", "cast", "network", "chapters")
 
 
 class Component:

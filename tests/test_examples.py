@@ -75,12 +75,12 @@ def run_line(cli, encoder, model, workspace):
             if "--config corefcli-model/" in line and not Path("corefcli-model/train.toml").exists():
                 shutil.copytree(model, "corefcli-model", dirs_exist_ok=True)
             line += f" --encoder {tiny} --max-steps 2" + " --dev-examples 1" * ("corefgen" in line)
-        elif "--encoder roberta-large" in line:
+        elif "--encoder roberta-base" in line:
             from huggingface_hub import snapshot_download
 
-            config = read_config(LARGE).encoder
+            config = read_config(BUNDLED["base"]).encoder
             wanted = ["*.json", "*.txt", "model.safetensors"]
-            Path("roberta-large").symlink_to(
+            Path("roberta-base").symlink_to(
                 snapshot_download(config.name, revision=config.revision, allow_patterns=wanted)
             )
             line += " --backend torch"

@@ -18,7 +18,7 @@ from corefcli.checkpoint.model import load_network
 from corefcli.checkpoint.run import Checkpoint
 from corefcli.cli.app import app
 from corefcli.formats.registry import INPUT_FORMATS, OUTPUT_FORMATS
-from corefcli.training.systems import network_class
+from corefcli.training.loop.systems import network_class
 
 
 @pytest.fixture(params=[str(version) for version in range(1, FORMAT_VERSION + 1)])

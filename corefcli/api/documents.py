@@ -1,6 +1,6 @@
 """The public document, and how it is made from the package's own."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from typing import Any, Literal
@@ -8,7 +8,7 @@ from typing import Any, Literal
 from corefcli import document as inner
 from corefcli.api.casts import Cast, corrections_from
 from corefcli.api.edits import Annotation, edited
-from corefcli.api.values import Character, Entity, Mention, Quotation, Relation
+from corefcli.api.values import Character, Edit, Entity, Mention, Passage, Quotation, Relation
 from corefcli.chunks import Chunk, WriteOptions
 from corefcli.errors import CorefError, choose
 from corefcli.files.lines import BOM
@@ -17,13 +17,16 @@ from corefcli.formats.writing import write_documents
 from corefcli.omissions import Omissions
 from corefcli.pipeline.stages import corrected
 from corefcli.render.quotations import QuotationCollector, Quoted
-from corefcli.render.resolved import Substituter
+from corefcli.render.resolved import editing
 from corefcli.render.surface import Surface
 from corefcli.render.tables import TABLES
 
-OutputFormat = Literal[
-    "conll2012", "corefud", "jsonlines", "html", "resolved", "cast", "mentions", "quotations", "network"
-]
+OutputFormat = (
+    Literal["conll2012", "corefud", "jsonlines", "offsets", "brat", "tagged", "untagged"]
+    | Literal["html", "resolved", "cast", "mentions", "quotations", "network", "chapters"]
+)
+
+Table = Literal["mentions", "quotations", "cast", "network", "chapters"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,14 +57,38 @@ class Document:
     @property
     def resolved(self) -> str:
         """The text with its pronouns replaced by what they stand for."""
+        return self.edited(self.edits())
+
+    def edits(self, min_probability: float | None = None) -> tuple[Edit, ...]:
+        """The replacements that are at least so likely to be right. By default, those of `resolved`."""
+        return self._passages(min_probability, None)[0].edits
+
+    def edited(self, edits: Iterable[Edit]) -> str:
+        return editing.applied(self.text, ((each.start_char, each.end_char, each.new) for each in edits))
+
+    def passages(self, words: int | None = None, min_probability: float | None = None) -> tuple[Passage, ...]:
+        """Each paragraph, or each run of about so many words, with a name at the first mention of each named entity."""
+        return self._passages(min_probability, words or editing.PARAGRAPHS)
+
+    def _passages(self, least: float | None, size: int | None) -> tuple[Passage, ...]:
         chunk = self._as_chunk()
-        return Substituter(chunk.table()).text(chunk)
+        return tuple(
+            Passage(
+                text=each.text,
+                start_char=each.start,
+                end_char=each.start + len(each.text),
+                resolved=each.resolved,
+                entities=tuple(dict.fromkeys(each.entities.values())),
+                edits=tuple(Edit(**edit.listed()) for edit in each.edits),
+            )
+            for each in editing.Editor(chunk.table(), least, size).read(chunk)
+        )
 
     @property
     def cast(self) -> tuple[Character, ...]:
         """The characters, the most mentioned first."""
         rows: list[Any] = [row | {"aliases": tuple(row["aliases"].split("; "))} for row in self.rows("cast")]
-        return tuple(Character(**row) for row in rows)
+        return tuple(Character(**{key: row[key] for key in row.keys() - {"document"}}) for row in rows)
 
     def with_cast(self, cast: Cast) -> "Document":
         """The document as a corrected cast has it, without running a model again."""
@@ -77,10 +104,10 @@ class Document:
         write_documents([self._as_chunk()], pieces.append, format=choose("format", format, OUTPUT_FORMATS))
         return "".join(pieces).removeprefix(BOM)
 
-    def rows(self, table: Literal["mentions", "quotations", "cast", "network"] = "mentions") -> list[dict[str, Any]]:
+    def rows(self, table: Table = "mentions") -> list[dict[str, Any]]:
         """One of the tables that `--to` writes, as `pandas.DataFrame` takes it."""
         writer = TABLES[choose("table", table, TABLES) or table](WriteOptions(Omissions()))
-        return [*writer.rows(self._as_chunk()), *writer.last_rows()]
+        return list(writer.rows(self._as_chunk()))
 
 
 def present(chunk: Chunk) -> Document:

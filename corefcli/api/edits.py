@@ -51,11 +51,14 @@ def edited(now: Annotation, then: Annotation, chunk: Chunk) -> Chunk:
     def mention(given: Mention) -> inner.Mention:
         return known.get(given) or inner.Mention((span(given.start, given.end),), probability=given.probability)
 
+    table = chunk.table()
+    in_cast = {own: table[each.id].in_cast for each in document.entities for own in each.mentions}
     entities = [
         inner.Entity(
             tuple(sorted(map(mention, each.mentions), key=lambda m: m.order)),
             *(str(number), each.type, each.name),
             pronouns=each.pronouns,
+            in_cast=in_cast.get(mention(each.mentions[0])) if each.mentions else None,
         )
         for number, each in enumerate(now.entities)
     ]

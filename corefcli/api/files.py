@@ -10,7 +10,7 @@ from corefcli import document as inner
 from corefcli.api.documents import Document, OutputFormat, present
 from corefcli.chunks import Chunk
 from corefcli.errors import choose
-from corefcli.formats.reading import read_documents
+from corefcli.formats.reading import read_documents, read_responses
 from corefcli.formats.registry import INPUT_FORMATS, OUTPUT_FORMATS
 from corefcli.formats.replacing import Guard
 from corefcli.formats.suffixes import format_for_output
@@ -20,6 +20,10 @@ from corefcli.scoring.matching.checks import Findings
 from corefcli.scoring.matching.pairing import pair_documents
 
 FileName = str | os.PathLike[str]
+InputFormat = (
+    Literal["conll2012", "corefud", "jsonlines", "brat", "tagged"]
+    | Literal["text", "markdown", "html", "epub", "docx", "pdf", "subtitles", "records"]
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +38,7 @@ class Score:
 def read(
     path: FileName,
     *,
-    format: Literal["conll2012", "corefud", "jsonlines", "text", "markdown", "html", "epub", "records"] | None = None,
+    format: InputFormat | None = None,
     encoding: str = "utf-8",
     text_field: str | None = None,
     language: str | None = None,
@@ -77,16 +81,18 @@ def score(
     None follows the official scorer for the key's format.
     """
     settings, findings = Settings(choose("match", match, Match), singletons), Findings()
-    dataset = tally_documents(
-        pair_documents(_scored(key), _scored(response, as_response=True), findings), settings, findings
+    keys = _scored(key)
+    sides = (
+        read_responses(Path(response), keys) if isinstance(response, str | os.PathLike) else (keys, _scored(response))
     )
+    dataset = tally_documents(pair_documents(*sides, findings), settings, findings)
     findings.warn()
     return {name: Score(each.recall, each.precision, each.f1) for name, each in dataset.scores.by_name().items()}
 
 
-def _scored(given: FileName | Document | Iterable[Document], as_response: bool = False) -> Iterator[inner.Document]:
+def _scored(given: FileName | Document | Iterable[Document]) -> Iterator[inner.Document]:
     if isinstance(given, str | os.PathLike):
-        return read_documents(Path(given), as_response=as_response)
+        return read_documents(Path(given))
     return (chunk.document for chunk in _chunks(given))
 
 

@@ -41,7 +41,7 @@ class Character:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Relation:
-    """A link between two entities that a CorefUD file states."""
+    """A link between two entities that a file states, or from a member to its group."""
 
     kind: str  # Bridge, or SplitAnte for a member of a group
     antecedent: int  # an index into the document's entities
@@ -58,3 +58,28 @@ class Quotation:
     start_char: int
     end_char: int
     speaker: int | None  # an index into the document's entities
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Edit:
+    """One replacement in resolved text. Its offsets count in the document's own text."""
+
+    start_char: int
+    end_char: int
+    old: str
+    new: str
+    source_start_char: int  # of the mention that `new` came from
+    source_end_char: int
+    probability: float  # that it names the right thing
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Passage:
+    """A part of a document that can be read alone."""
+
+    text: str  # document.text[start_char:end_char]
+    start_char: int
+    end_char: int
+    resolved: str
+    entities: tuple[str, ...]  # the names of those in it that have a proper name
+    edits: tuple[Edit, ...]

@@ -3,26 +3,28 @@
 import hashlib
 import logging
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from corefcli.cast.quotations import in_quotations
 from corefcli.cast.recasting import follow_names, with_missed_names
-from corefcli.document import ENTITY_TYPES, Decision, Entity, EntityTable, Link, Sentence
+from corefcli.document import ENTITY_TYPES, Decision, Document, Entity, EntityTable, Link, Sentence, Span
 from corefcli.errors import InputError
 from corefcli.files.lines import display_name, excerpt, read_fragments, whole_lines
 from corefcli.files.tables import from_text, plain, read_table
-from corefcli.language import PRONOUN_SETS
+from corefcli.formats.suffixes import stem_of
+from corefcli.language import PRONOUN_SETS, Pronoun
 from corefcli.language.names import alias_key, name_within
 from corefcli.result import Result
 
 logger = logging.getLogger(__name__)
 
 _BETWEEN_ALIASES = re.compile(r"[;|\n]|,(?=\s*[^\sa-z])")  # a comma before a small letter is part of a phrase
-_COLUMNS = ("name", "aliases", "type", "pronouns")
+_COLUMNS = ("name", "aliases", "type", "pronouns", "document")
 _MOST_WARNINGS = 10
 
 
@@ -32,6 +34,8 @@ class Character(NamedTuple):
     type: str
     pronouns: str
     line: int
+    document: str = ""
+    is_exported: bool = False  # whether it is from a table that listed every character of its document
 
 
 def read_cast(path: Path) -> list[Character]:
@@ -40,6 +44,10 @@ def read_cast(path: Path) -> list[Character]:
     lines = whole_lines(read_fragments(path, "utf-8", 'save the cast as "CSV UTF-8"'))
     table = read_table(list(lines), "name", file)
     header = [plain(cell) for cell in table.header or ("name",)]
+    if "start_char" in header:
+        raise InputError(
+            file, None, "this table lists mentions or quotations; give it to convert as --mentions or --quotations"
+        )
     header = [heading if heading in _COLUMNS else _column_meant(heading, header, file) for heading in header]
     characters = []
     for line, cells in table.rows:
@@ -49,7 +57,8 @@ def read_cast(path: Path) -> list[Character]:
         listed += [cell for heading, cell in zip(header, cells, strict=False) if not heading]
         aliases = [alias.strip() for cell in listed for alias in _BETWEEN_ALIASES.split(cell) if alias_key(alias)]
         if name := fields.get("name") or next(iter(aliases), ""):
-            characters.append(character(name, aliases, fields.get("type", ""), fields.get("pronouns", ""), file, line))
+            found = character(name, aliases, fields.get("type", ""), fields.get("pronouns", ""), file, line)
+            characters.append(found._replace(document=fields.get("document", ""), is_exported="mentions" in header))
     if not characters:
         raise InputError(file, None, "no character is listed; give a table with the columns name and aliases")
     return characters
@@ -76,7 +85,7 @@ class Corrections:
 
     def __init__(self, characters: Sequence[Character], file: str) -> None:
         self._file, self._characters = file, characters
-        self.checksum = hashlib.sha256(ascii([each[:-1] for each in characters]).encode()).hexdigest()[:16]
+        self.checksum = hashlib.sha256(ascii([each._replace(line=0) for each in characters]).encode()).hexdigest()[:16]
         self._rows: dict[str, list[int]] = defaultdict(list)  # by alias
         for number, character in enumerate(self._characters):
             for key in dict.fromkeys(map(alias_key, character.aliases)):
@@ -84,21 +93,40 @@ class Corrections:
         for number, character in enumerate(self._characters):  # a name is an alias too, unless another row lists it
             self._rows.setdefault(alias_key(character.name), [number])
         self._matched: set[str] = set()
+        self._documents = {each.document for each in characters} - {""}
+        self._is_whole = False  # whether a character that it lacks is none
 
-    def apply(self, result: Result, sentences: Iterable[Sentence]) -> None:
-        """An alias in several rows is left to the model."""
-        described, language = self._described(result.entities()), result.language
+    def of(self, document: Document) -> "Corrections":
+        """The rows for this document. A table of one document serves any, but rules out characters only in its own."""
+        name = document.key or (stem_of(Path(document.source.file)) if document.source else "")
+        rows = [each for each in self._characters if each.document in ("", name) or len(self._documents) == 1]
+        own = Corrections(rows, self._file)
+        is_its_own = name in self._documents or not (name and self._documents)
+        own._matched, own._is_whole = self._matched, is_its_own and any(each.is_exported for each in rows)
+        return own
+
+    def apply(self, result: Result, sentences: Iterable[Sentence], kept: Collection[Span]) -> None:
+        """An alias in several rows is left to the model, unless it is an entity's name and the first of one row.
+
+        A mention in `kept` is left to the reader who corrected it.
+        """
+        language = result.language
+        described = self._described(result, table := result.entities())
+        names = {key for key in self._rows if key not in described and not language.is_pronoun(key)}
         keys_of_entities: dict[str | None, str] = {id: key for key, id in described.items()}
 
         def owners(link: Decision, _: object) -> Sequence[str]:
-            text = link.text if isinstance(link, Link) else ""
+            text = link.text if isinstance(link, Link) and link.span not in kept else ""
             inner = "".join(name_within(text, language))
             keys = map(alias_key, (text, inner, *(article + inner for article in sorted(language.articles))))
-            known = (key for key in keys if key in self._rows and key not in described)
+            known = (key for key in keys if key in names)
             self._matched.add(key := next(known, keys_of_entities.get(link.entity, "")))
-            return [f"row {row}" for row in self._rows[key]] if len(self._rows.get(key, ())) == 1 else ()
+            rows = self._rows.get(key, ())
+            if len(rows) > 1 and key == alias_key(table[link.entity].name if link.entity in table else ""):
+                rows = [row for row in rows if list(map(alias_key, self._characters[row].aliases[:1])) == [key]]
+            return [f"row {rows[0]}"] if len(rows) == 1 else ()
 
-        result.rewrite(with_missed_names(result, sentences, self._rows.keys() - described.keys()))
+        result.rewrite(with_missed_names(result, sentences, names, kept))
         result.rewrite(follow_names(result, owners))
 
     def renamed(self, table: EntityTable) -> EntityTable:
@@ -106,9 +134,15 @@ class Corrections:
 
         def corrected(entity: Entity, own: Character) -> Entity:
             type, pronouns = own.type.lower() or entity.type, own.pronouns or entity.pronouns
-            return replace(entity, name=own.name, type=type, pronouns=pronouns)
+            is_renamed = alias_key(own.name) != alias_key(entity.name)
+            return replace(entity, name=own.name, type=type, pronouns=pronouns, is_renamed=is_renamed, in_cast=True)
 
-        return {id: corrected(entity, rows[id]) if id in rows else entity for id, entity in table.items()}
+        def unlisted(entity: Entity) -> Entity:
+            keys = map(alias_key, (entity.name, *entity.aliases))
+            is_deleted = self._is_whole and entity.is_character and not any(key in self._rows for key in keys)
+            return replace(entity, in_cast=False) if is_deleted else entity
+
+        return {id: corrected(entity, rows[id]) if id in rows else unlisted(entity) for id, entity in table.items()}
 
     def warn_of_unmatched(self) -> None:
         unmatched = [
@@ -127,10 +161,20 @@ class Corrections:
     def _is_found(self, character: Character) -> bool:
         return any(alias_key(alias) in self._matched for alias in character.aliases)
 
-    def _described(self, table: EntityTable) -> Mapping[str, str]:
-        """An alias such as "her mother" or "I" means the largest entity that goes by it, and not each such phrase."""
+    def _described(self, result: Result, table: EntityTable) -> Mapping[str, str]:
+        """An alias such as "her mother" means the largest entity that goes by it, and "I" means the narrator."""
+        language = result.language
         nameless = sorted((row for row in table.values() if not row.aliases), key=lambda row: row.size)
-        return {key: row.id for row in nameless if (key := alias_key(row.name)) in self._rows and row.size > 1}
+        found = {key: row.id for row in nameless if (key := alias_key(row.name)) in self._rows and row.size > 1}
+        own = [
+            key for key in self._rows if language.pronoun(key) is Pronoun.SPEAKER or key == alias_key(language.narrator)
+        ]
+        narrated = (each for each, quotation in (in_quotations(result) if own else ()) if quotation is None)
+        votes = Counter(
+            m.entity for m in narrated if isinstance(m, Link) and language.pronoun(m.text) is Pronoun.SPEAKER
+        )
+        self._matched.update(own if votes else ())
+        return found | {key: id for id, _ in votes.most_common(1) for key in own}
 
 
 @contextmanager

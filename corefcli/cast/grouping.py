@@ -1,16 +1,16 @@
 """Deciding which forms of a name are one character."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, product
 
-from corefcli.cast.survey import NARRATOR, Usage
+from corefcli.cast.survey import Usage
+from corefcli.document import NARRATOR_ID
 from corefcli.language import Language
 from corefcli.language.names import PersonName, agree_in_title, names_clash, related
 
 _GENDER_SHARE = 0.75
 _UNRELATED_SHARE = 0.3  # of its mentions, which must be linked for a name to join one that it is nothing like
-_NARRATOR_SHARE = 0.1
 _LEAST_SHARE = 0.02
 
 Group = list[PersonName]
@@ -31,9 +31,15 @@ class Grouping:
                 own += other
                 self._groups.update(dict.fromkeys(other, own))
 
-    def characters(self) -> dict[PersonName | None, list[str]]:
+    def groups(self) -> list[Group]:
+        return list({group[0]: group for group in self._groups.values()}.values())
+
+    def characters(self, narrators: Sequence[Sequence[PersonName]] = ()) -> dict[PersonName | None, list[str]]:
         """For each name, the ids of the characters that it may stand for. The likeliest is first."""
         numbers = {group[0]: f"character {number}" for number, group in enumerate(self._groups.values())}
+        genders = [self._gender(list(group)) for group in narrators]
+        allowed = ("", next(filter(None, genders), ""))
+        numbers |= {group[0]: NARRATOR_ID for group, own in zip(narrators, genders, strict=True) if own in allowed}
         found: dict[PersonName | None, list[str]] = {}
         for name, group in self._groups.items():
             fuller = (other for other in self._candidates(name) if _is_surname_of(name, other))
@@ -58,11 +64,6 @@ class Grouping:
         joined = sum(self._usages[a].joined[b] for a, b in product(own, other))
         apart = sum(self._usages[a].apart[b] for a, b in product(own, other))
         smaller = min(sum(self._usages[name].count for name in group) for group in (own, other))
-        if NARRATOR in own or NARRATOR in other:
-            # A narrator's name is only ever spoken by others.
-            named = [self._usages[name] for name in (other if NARRATOR in own else own)]
-            is_spoken = sum(usage.quoted for usage in named) >= 0.8 * sum(usage.count for usage in named)
-            return is_spoken and joined >= max(1, _NARRATOR_SHARE * smaller)
         if apart > joined + _LEAST_SHARE * smaller:
             return False
         own_titles, other_titles = (
@@ -89,7 +90,7 @@ class Grouping:
     def _gender(self, group: Group) -> str:
         if titled := next((name.gender for name in group if name.gender), ""):
             return titled
-        votes = sum((self._usages[name].genders for name in group if name != NARRATOR), Counter[str]())
+        votes = sum((self._usages[name].genders for name in group), Counter[str]())
         gender, count = max(votes.items(), key=lambda item: item[1], default=("", 0))
         return gender if count >= max(2, _GENDER_SHARE * votes.total()) else ""
 

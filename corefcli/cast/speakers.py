@@ -55,6 +55,21 @@ def settle_speakers(result: Result, sentences: Iterable[Sentence], narrator: Spe
         yield from scene.links
 
 
+def join_turns(result: Result, sentences: Iterable[Sentence]) -> Iterator[Decision]:
+    """For a short text, in which the model's choices stand: the parts of one turn get one speaker, who is its tag's."""
+    for scene in cut_scenes(result, sentences, result.language):
+        for turn in (turn for turn in scene.turns() if len(turn.quotations) > 1):
+            own = [scene.quotations[index] for index in turn.quotations]
+            tagged = [scene.links[index].entity for index in turn.tags]
+            surest = max(own, key=lambda each: (each.entity in tagged, each.probability or 0)).entity
+            if (speaker := surest if surest in tagged or not tagged else tagged[0]) and {q.entity for q in own} != {
+                speaker
+            }:
+                _apply(scene, turn, speaker, None)
+        yield from scene.quotations
+        yield from scene.links
+
+
 def _closeness(turn: Turn) -> float:
     return 0.5 ** (turn.pause / _PAUSE_WORDS)
 
@@ -77,11 +92,10 @@ def _evidence(
     for tag in turn.tags[:1]:
         is_name = scene.is_named(tag, or_narrating=True)
         count("named in a tag" if is_name else "meant by a tag" if links[tag].pronoun else "described in a tag", [tag])
-        if gender := scene.language.gender(links[tag].text):
-            for entity, row in rows.items():
-                scores[entity] += WEIGHTS["unlike a tag's pronoun"] * (
-                    row.pronouns not in (gender, "") or entity == narrator
-                )
+        gender, is_narrating = scene.language.gender(links[tag].text), links[tag].entity == narrator
+        for entity, row in rows.items():
+            is_unlike = (gender and row.pronouns not in (gender, "")) or (entity == narrator and not is_narrating)
+            scores[entity] += WEIGHTS["unlike a tag's pronoun"] * bool(is_unlike)
     count("acts beside it", () if turn.tags else turn.actors[:1])
     choices = [(scene.quotations[i].entity, scene.quotations[i].probability) for i in turn.quotations]
     own = (links[i] for i in turn.inner if scene.language.pronoun(links[i].text) is Pronoun.SPEAKER)

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Annotated
 
 from corefcli.cast.corrections import obeying
+from corefcli.chunks import Resolving
 from corefcli.cli import file_options, model_options
 from corefcli.cli.help import option
 from corefcli.cli.model_options import of_cache, of_mentions
@@ -34,6 +35,9 @@ def predict(
     overwrite: file_options.Overwrite = False,
     cast: file_options.CastFile = None,
     text_field: file_options.TextField = None,
+    min_probability: file_options.MinProbability = None,
+    passages: file_options.Passages = None,
+    edits: file_options.Edits = False,
     threshold: Annotated[
         float | None, of_mentions("--threshold", "Make only links that are likelier.", metavar="P")
     ] = None,
@@ -64,7 +68,7 @@ def predict(
     window_sentences: model_options.WindowSentences = None,
     window_step: model_options.WindowStep = None,
 ) -> None:
-    """Resolve coreference in plain text, e-books, web pages, records, CoNLL-2012, CorefUD or jsonlines.
+    """Resolve coreference in text, e-books, Word and PDF files, subtitles, records, CoNLL-2012, CorefUD or jsonlines.
 
     \b
     Examples:
@@ -89,11 +93,13 @@ def predict(
     coloured = target is None and sys.stdout is not None and sys.stdout.isatty()
     announces = dataset is None and sys.stderr is not None and sys.stderr.isatty()
     reading = ReadOptions(source_format, encoding, text_field=text_field)
+    resolving = Resolving(min_probability, passages, edits)
+    files = FileOptions(reading, target_format, strict, overwrite, resume, coloured, resolving)
     with obeying(cast) as corrections, _running(setups[0], workers, ray) as runner:
         planner = Planner(
-            setups, runner, dataset, zeros, singletons, gold_mentions, corrections, named, reading, announces
+            setups, runner, dataset, zeros, singletons, gold_mentions, corrections, named, reading, announces, resolving
         )
-        predict_files(source, target, planner, FileOptions(reading, target_format, strict, overwrite, resume, coloured))
+        predict_files(source, target, planner, files)
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,7 +19,7 @@ from corefcli.errors import CorefError
 from corefcli.files.lines import STANDARD_STREAM
 from corefcli.files.output import open_output
 from corefcli.formats.folders import files_in, is_folder
-from corefcli.formats.reading import read_documents
+from corefcli.formats.reading import read_documents, read_responses
 from corefcli.formats.replacing import Guard
 from corefcli.formats.suffixes import format_for_output
 from corefcli.scoring import Dataset, Match, Scores, Settings, ZeroMatch, tally_documents
@@ -33,6 +33,7 @@ from corefcli.scoring.matching.pairing import pair_documents, pair_files
 _FEW_DOCUMENTS = 10
 _RULES = "Rules (by default those of the official scorer for the key's format)"
 _STATISTICS = "Statistics"
+_PRED_HELP = "The response, in any of the formats, or a language model's tagged text."
 _MISSING_HELP = "Score a document that PRED lacks as empty, and skip one that GOLD lacks."
 _MATCH_HELP = "When two mentions are the same. Default: head for CorefUD, otherwise exact."
 _ALONE_HELP = "Score entities of one mention. Default: no for CorefUD, otherwise yes."
@@ -44,7 +45,10 @@ def score(
     gold: Annotated[
         Path, typer.Argument(metavar="GOLD", readable=False, help="The key: a file, a folder, or - for standard input.")
     ],
-    pred: Annotated[Path, typer.Argument(metavar="PRED", readable=False, help="The response, in any of the formats.")],
+    pred: Annotated[
+        Path,
+        typer.Argument(metavar="PRED", readable=False, help=_PRED_HELP),
+    ],
     as_json: Annotated[bool, option("--json", "Print JSON, in unrounded percent.")] = False,
     per_document: Annotated[bool, option("--per-document", "Add the scores of each document.")] = False,
     breakdown: Annotated[bool, option("--breakdown", "Add scores by kind of mention and by distance.")] = False,
@@ -144,12 +148,7 @@ class _Run:
     def _tally(self, key: Path, responses: list[Path | None]) -> list[Dataset]:
         # A pipe cannot be read again for a second response.
         keys = list(self._read(key)) if len(responses) > 1 else self._read(key)
-        pairings = (
-            pair_documents(
-                keys, self._read(response, as_response=True), self.findings, allow_missing=self.allow_missing
-            )
-            for response in responses
-        )
+        pairings = (self._paired(keys, response) for response in responses)
         return [
             tally_documents(
                 pairs, self.settings, self.findings, strict=self.strict, on_pair=None if index else self.on_pair
@@ -157,10 +156,12 @@ class _Run:
             for index, pairs in enumerate(pairings)
         ]
 
-    def _read(self, path: Path | None, as_response: bool = False) -> Iterator[Document]:
-        if path is None:
-            return iter(())
-        return read_documents(path, format=self.format, encoding=self.encoding, as_response=as_response)
+    def _read(self, key: Path) -> Iterator[Document]:
+        return read_documents(key, format=None if self.format == Format.TAGGED else self.format, encoding=self.encoding)
+
+    def _paired(self, keys: Iterable[Document], path: Path | None) -> Iterator[tuple[Document, Document]]:
+        keys, own = read_responses(path, keys, format=self.format, encoding=self.encoding) if path else (keys, iter(()))
+        return pair_documents(keys, own, self.findings, allow_missing=self.allow_missing)
 
 
 def _add_statistics(report: Report, bootstrap: bool, other: dict[str, Dataset] | None, samples: int, seed: int) -> None:

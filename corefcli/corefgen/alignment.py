@@ -2,10 +2,10 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from difflib import SequenceMatcher
 
 from corefcli.corefgen.markup import Annotation, in_order, split_tokens, unmark
 from corefcli.document import Span
+from corefcli.formats.tagged.aligning import align_words
 
 
 def align(text: str, spellings: Sequence[str], ends: Sequence[int]) -> Annotation:
@@ -14,14 +14,11 @@ def align(text: str, spellings: Sequence[str], ends: Sequence[int]) -> Annotatio
     A mention covers the input words that its own are copies or changes of. One of added words alone is dropped.
     """
     written, annotation = unmark(split_tokens(text))
-    places: dict[int, int] = {}
-    for kind, first, last, start, end in SequenceMatcher(None, written, spellings, autojunk=False).get_opcodes():
-        if kind in ("equal", "replace"):
-            places |= zip(range(first, last), range(start, end), strict=False)
+    places = align_words(written, spellings)
     aligned: Annotation = {}
     for span in in_order(annotation):
         if found := [places[index] for index in range(*span) if index in places]:
-            aligned.setdefault(Span(found[0], found[-1] + 1), annotation[span])
+            aligned.setdefault(Span(found[0].start, found[-1].end), annotation[span])
     return writable(aligned, ends)
 
 

@@ -153,10 +153,10 @@ def _not_text(file: str, opening: bytes) -> InputError | None:
     if (kind := filetype.guess(opening)) is None:
         return None
     name = kind.extension.upper()
-    if name == "EPUB":
-        return InputError(file, None, "this is an EPUB file, which only predict and convert read, and not from a pipe")
-    if name == "ZIP" and b"word/" in opening:
-        name = "DOCX"
+    name = "DOCX" if name == "ZIP" and b"word/" in opening else name
+    if name in ("EPUB", "DOCX", "PDF"):
+        remedy = f"give predict or convert a file whose name ends in .{name.lower()}"
+        return InputError(file, None, f"this is {'an' if name == 'EPUB' else 'a'} {name} file; {remedy}")
     remedy = "unpack it first" if name in _ARCHIVES else "save or export it as plain text first"
     return InputError(file, None, f"this is a {name} file; {remedy}")
 

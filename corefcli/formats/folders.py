@@ -27,8 +27,13 @@ def is_folder(path: Path) -> bool:
 
 
 def find_files(folder: Path) -> list[Path]:
-    """Those whose name or content shows a coreference format, sorted."""
-    return _search(folder)[0]
+    """Those whose name or content shows a coreference format, or else those of text with its mentions; sorted."""
+    files, texts, _ = _search(folder)
+    return files or [file for file in texts if identify(file).is_marked]
+
+
+def is_brat_text(path: Path) -> bool:
+    return path.suffix == ".txt" and os.path.isfile(path.with_suffix(".ann"))  # noqa: PTH113
 
 
 def files_in(folder: Path) -> list[Path]:
@@ -43,12 +48,13 @@ def inputs_in(source: Path, format: str | None, wanted: Callable[[Path], bool] =
         return [source]
     files, texts, unknown = (list(filter(wanted, found)) for found in _search(source))
     files, texts = [] if format in PROSE_FORMATS else files, [] if format in ANNOTATED_FORMATS else texts
+    texts = [file for file in texts if (file.suffix != ".ann" if format == Format.TEXT else not is_brat_text(file))]
     # The tables beside some books are more likely to be about them than to be records.
-    chosen = [file for file in texts if format in (None, format_of_name(file))]
+    chosen = [file for file in texts if format in (None, format_of_name(file)) or format == identify(file).format]
     read = files or [file for file in chosen if format_of_name(file) != Format.RECORDS] or chosen
     if others := sorted(set(texts).difference(read)):
         more = f" and {len(others) - 1} more" if len(others) > 1 else ""
-        kind, remedy = "coreference" if files else "other", f"--from {format_of_name(others[0])} reads those"
+        kind, remedy = "coreference" if files else "other", f"--from {identify(others[0]).format} reads those"
         logger.warning("passed over %s%s beside the %s files; %s", others[0], more, kind, remedy)
     if read and unknown and not files:
         names = ", ".join(str(file.relative_to(source)) for file in unknown[:_NAMED]) + ", …" * (len(unknown) > _NAMED)
@@ -77,7 +83,9 @@ def _search(folder: Path) -> tuple[list[Path], list[Path], list[Path]]:
             (found := identify(path)).holds_coreference and not _NEVER_DATA.fullmatch(path.name)
         ):
             files.append(path)
-        elif named and not found.is_own_page and not _NEVER_TEXTS.fullmatch(path.name):
+        elif path.name == "annotation.conf" or (named == Format.BRAT and not path.with_suffix(".txt").is_file()):
+            unknown += [path] * (named == Format.BRAT)
+        elif (named or found.is_marked) and not found.is_own_page and not _NEVER_TEXTS.fullmatch(path.name):
             texts.append(path)
         elif path.is_file() and not os.access(path, os.R_OK):
             logger.warning("%s: passed over because it cannot be read; check its permissions", path)

@@ -4,15 +4,18 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import closing, suppress
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from corefcli.document import Format
 from corefcli.errors import InputError
 from corefcli.files.lines import BOM, STANDARD_STREAM, read_fragments, rest_of_line
-from corefcli.formats.prose.records import TEXT_FIELD, looks_like_a_table
-from corefcli.formats.registry import ANNOTATED_FORMATS, FORMATS
+from corefcli.formats.prose.records import OFFSETS, TEXT_FIELD, looks_like_a_table
+from corefcli.formats.prose.subtitles import TIMING
+from corefcli.formats.registry import ANNOTATED_FORMATS, FORMATS, MARKED_FORMATS
 from corefcli.formats.suffixes import format_of_name
+from corefcli.formats.tagged.notations import TAG
 from corefcli.render.html import is_own_page
 
 _TITLE_LINES = 3  # that may stand above a coreference file's first document
@@ -21,6 +24,9 @@ _MAX_LEADING_LINES, _MAX_LEADING_CHARACTERS = 1000, 250_000
 _OPENING_OBJECT = re.compile(r'\s*(\[\s*)?\{\s*"([^"]*"\s*:|\w*$)')
 _WORDS = re.compile(r'"sentences"\s*:\s*\[\s*[\[\]]')
 _TEXT = re.compile(rf'"{TEXT_FIELD}"\s*:', re.IGNORECASE)
+_SIGNATURES = {rb"PK.*mimetypeapplication/epub\+zip": Format.EPUB, rb"%PDF-": Format.PDF}
+_WHOLE_JSON = re.compile(r"\s*(\[\s*\{|\{[ \t\r]*\n)")
+_MOST_JSON_FRAGMENTS = 2000
 _PAGE = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype html|html)\b", re.IGNORECASE)
 
 
@@ -32,16 +38,24 @@ class Identity(NamedTuple):
     is_own_page: bool = False
     opening: tuple[str, ...] = ()  # the fragments that were taken to find this out
 
+    @property
+    def is_marked(self) -> bool:
+        """Whether it is running text that comes with mentions."""
+        has_offsets = self.format == Format.RECORDS and any(f'"{OFFSETS}"' in each for each in self.opening)
+        return has_offsets or self.format in MARKED_FORMATS
+
 
 def identify(path: Path, fragments: Iterator[str] | None = None) -> Identity:
     """Without its `fragments` the file is opened, unless that would use up a pipe. What cannot be read has its name."""
     named = format_of_name(path)
     if fragments is None:
         with suppress(InputError, OSError):
-            if path != STANDARD_STREAM and os.path.isfile(path) and named != Format.EPUB:  # noqa: PTH113
+            if path != STANDARD_STREAM and os.path.isfile(path):  # noqa: PTH113
                 with path.open("rb") as stream:
-                    if b"mimetypeapplication/epub+zip" in stream.read(64):
-                        return Identity(Format.EPUB)
+                    head = stream.read(64)
+                binary = next((format for mark, format in _SIGNATURES.items() if re.match(mark, head, re.DOTALL)), None)
+                if binary or (named and FORMATS[named].read_binary):
+                    return Identity(binary or named or "")
                 with closing(read_fragments(path, "latin-1")) as any_bytes:  # a wrong encoding is told on reading
                     return identify(path, any_bytes)
         return Identity(named or Format.TEXT)
@@ -57,9 +71,25 @@ def identify(path: Path, fragments: Iterator[str] | None = None) -> Identity:
     if named not in (None, Format.TEXT, *ANNOTATED_FORMATS) and len(above) > _TITLE_LINES:
         shown, is_sure = None, False  # a manual may quote a coreference file
     format, text = shown or named or Format.TEXT, "".join(seen).removeprefix(BOM)
+    if _WHOLE_JSON.match(text) and format in (Format.TEXT, Format.JSONLINES):
+        seen += islice(fragments, _MOST_JSON_FRAGMENTS)
+        text = "".join(seen)
+        format = Format.RECORDS if _TEXT.search(text) and '"sentences"' not in text else format
+    first_object = next((line for line in text.split("\n", 2 * _TITLE_LINES) if line.startswith("{")), "")
+    if format == Format.JSONLINES and not shown and _TEXT.search(first_object):  # below a title
+        format = Format.RECORDS
     if format == Format.TEXT:
-        format = Format.HTML if _PAGE.match(text) else Format.RECORDS if looks_like_a_table(seen) else format
+        format = _kind_of_text(text, seen)
     return Identity(format, is_sure, is_titled, not text.strip(), is_own_page(text), tuple(seen))
+
+
+def _kind_of_text(text: str, lines: list[str]) -> str:
+    opening = text.lstrip()[:20_000].splitlines() or [""]
+    if opening[0].startswith("WEBVTT") or any(map(TIMING.match, opening[:2])):
+        return Format.SUBTITLES
+    if len(TAG.findall(opening[0] + " ")) > (len(opening) > 1):
+        return Format.TAGGED
+    return Format.HTML if _PAGE.match(text) else Format.RECORDS if looks_like_a_table(lines) else Format.TEXT
 
 
 def _first_telling_line(lines: Iterator[str]) -> tuple[str | None, list[str]]:

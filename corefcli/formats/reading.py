@@ -11,11 +11,13 @@ from corefcli.chunks import Chunk, Gap, whole_documents
 from corefcli.document import Document, Format, Sentence
 from corefcli.errors import InputError
 from corefcli.files.lines import check_encoding, display_name, read_fragments
-from corefcli.formats.folders import files_in, inputs_in, is_folder
+from corefcli.formats.folders import files_in, inputs_in, is_brat_text, is_folder
 from corefcli.formats.format import ReadOptions
 from corefcli.formats.identity import Identity, identify
 from corefcli.formats.prose.checks import check_prose
 from corefcli.formats.registry import ANNOTATED_FORMATS, FORMATS, PROSE_FORMATS
+from corefcli.formats.tagged.answers import read_answers
+from corefcli.formats.tagged.notations import is_marked
 from corefcli.language import language_of
 from corefcli.language.identification import SAMPLE_CHARACTERS
 
@@ -46,10 +48,23 @@ def read_documents(
         yield from whole_documents(read_chunks(file, options))
 
 
+def read_responses(
+    path: Path, keys: Iterable[Document], *, format: str | None = None, encoding: str = "utf-8"
+) -> tuple[Iterable[Document], Iterator[Document]]:
+    """The keys again, and the documents of `path`. A language model's answers are put onto the keys' words."""
+    found = identify(path)
+    is_answer = found.format == Format.TEXT and not is_brat_text(path) and is_marked(_in_utf8("".join(found.opening)))
+    if format == Format.TAGGED or (format is None and (is_answer or found.format == Format.TAGGED)):
+        return (keys := list(keys)), read_answers(path, keys, encoding)
+    return keys, read_documents(path, format=format, encoding=encoding, as_response=True)
+
+
 def read_chunks(path: Path, options: ReadOptions) -> Generator[Chunk | Gap, None, None]:
     """One file."""
     file, format = display_name(path), options.format or (None if options.text_field is None else Format.RECORDS)
-    expected = format or (identify(path).format if options.may_be_text else Format.TEXT)
+    expected = format or identify(path).format
+    if not (format or options.may_be_text or expected == Format.BRAT):
+        expected = Format.BRAT if is_brat_text(path) else Format.TEXT
     if binary := FORMATS[expected].read_binary:
         yield from binary(path, options)
         return
@@ -60,7 +75,7 @@ def read_chunks(path: Path, options: ReadOptions) -> Generator[Chunk | Gap, None
             return
         if format is None and found.format == Format.TEXT and options.may_be_text:
             check_prose(found.opening, file)
-        elif format is None and found.format not in ANNOTATED_FORMATS and not options.may_be_text:
+        elif format is None and found.format not in ANNOTATED_FORMATS and not (options.may_be_text or found.is_marked):
             kinds = "CoNLL-2012 (no '#begin document'), CorefUD (no 10-column lines) or jsonlines (no 'sentences')"
             raise InputError(file, None, f"not {kinds}; name the format with --from to see the first fault")
         read = FORMATS[format := format or found.format].read
@@ -84,6 +99,11 @@ def _with_languages(items: Iterator[Chunk | Gap], options: ReadOptions) -> Itera
                 language = language_of(stated) if isinstance(stated, str) else options.identify(sample)
             item = item._replace(document=replace(item.document, language=language))
         yield item
+
+
+def _in_utf8(seen: str) -> str:
+    """`identify` takes each byte for a character."""
+    return seen.encode("latin-1", "replace").decode(errors="replace") if max(seen, default="") <= "ÿ" else seen
 
 
 def sample_of(sentences: Iterable[Sentence]) -> str:

@@ -12,9 +12,13 @@ from corefcli.formats.annotated.corefud.writer import CorefudWriter
 from corefcli.formats.annotated.jsonlines import writer as jsonlines
 from corefcli.formats.annotated.jsonlines.reader import read_jsonlines
 from corefcli.formats.format import FileFormat
-from corefcli.formats.prose import epub, html, markdown, records, text
+from corefcli.formats.offsets.brat import read_brat
+from corefcli.formats.offsets.writers import BratWriter, OffsetsWriter
+from corefcli.formats.prose import epub, html, markdown, pdf, records, subtitles, text, word
+from corefcli.formats.tagged.reader import read_tagged
+from corefcli.formats.tagged.writer import TaggedWriter, UntaggedWriter
 from corefcli.render.page import PageWriter
-from corefcli.render.resolved import ResolvedWriter
+from corefcli.render.resolved.writer import ResolvedWriter
 from corefcli.render.tables import TABLES
 
 _FORMATS = (
@@ -51,6 +55,13 @@ _FORMATS = (
     FileFormat(Format.HTML, ".html", r"\.x?html?", read=html.read_html, writer=PageWriter),
     FileFormat(Format.EPUB, ".epub", read_binary=epub.read_epub),
     FileFormat(Format.RECORDS, ".csv", r"\.csv|\.tsv", read=records.read_records),
+    FileFormat(Format.DOCX, ".docx", read_binary=word.read_docx),
+    FileFormat(Format.PDF, ".pdf", read_binary=pdf.read_pdf),
+    FileFormat(Format.SUBTITLES, ".srt", r"\.srt|\.vtt", read=subtitles.read_subtitles),
+    FileFormat(Format.BRAT, ".ann", read_binary=read_brat, writer=BratWriter),
+    FileFormat(Format.TAGGED, ".tagged", read=read_tagged, writer=TaggedWriter),
+    FileFormat("untagged", ".txt", writer=UntaggedWriter),
+    FileFormat("offsets", ".jsonl", writer=OffsetsWriter),
     FileFormat(Format.RESOLVED, ".txt", writer=ResolvedWriter),
     *(FileFormat(name, ".csv", writer=kind) for name, kind in TABLES.items()),
 )
@@ -59,3 +70,4 @@ INPUT_FORMATS = tuple(format.name for format in _FORMATS if format.read or forma
 OUTPUT_FORMATS = tuple(format.name for format in _FORMATS if format.writer)
 ANNOTATED_FORMATS = tuple(format.name for format in _FORMATS if format.first_line)
 PROSE_FORMATS = tuple(name for name in INPUT_FORMATS if name not in ANNOTATED_FORMATS)
+MARKED_FORMATS = (Format.BRAT, Format.TAGGED)  # prose that always comes with its mentions

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from corefcli.chunks import Chunk
+from corefcli.document import Format
 from corefcli.errors import CorefError, InputError
 from corefcli.files.lines import BOM, STANDARD_STREAM, read_fragments, whole_lines
 from corefcli.files.output import is_stream
@@ -18,7 +19,7 @@ from corefcli.formats.annotated.jsonlines.syntax import JsonlinesSource, is_resu
 from corefcli.formats.format import ReadOptions
 from corefcli.formats.identity import identify
 from corefcli.formats.reading import read_chunks
-from corefcli.formats.registry import ANNOTATED_FORMATS, PROSE_FORMATS
+from corefcli.formats.registry import ANNOTATED_FORMATS
 from corefcli.provenance import parse_provenance
 from corefcli.render.tables import TABLES
 
@@ -50,7 +51,7 @@ class Guard:
         else:
             self._holds, opening = "", "".join(found.opening[:1]).removeprefix(BOM)
             heading = "[,\t]".join(TABLES[format].columns) if format in TABLES else ""
-            could_be = format not in (None, *ANNOTATED_FORMATS, *PROSE_FORMATS) and re.match(heading, opening)
+            could_be = format not in (None, *ANNOTATED_FORMATS, Format.HTML) and re.match(heading, opening)
             self._require(bool(could_be), "is no coreference file")
 
     def see(self, chunk: Chunk, is_annotated: bool = True) -> None:

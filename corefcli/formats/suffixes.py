@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from corefcli.document import Format
-from corefcli.formats.registry import ANNOTATED_FORMATS, FORMATS, INPUT_FORMATS
+from corefcli.formats.registry import ANNOTATED_FORMATS, FORMATS, INPUT_FORMATS, MARKED_FORMATS
 
 
 def format_of_name(path: Path, among: Sequence[str] = INPUT_FORMATS) -> str | None:
@@ -17,7 +17,7 @@ def format_for_output(path: Path | None) -> str | None:
     # Too many other files end in .json for it to mark an input, but as an output it can mean only one thing.
     if path.name.lower().endswith((".json", ".json.gz")):
         return Format.JSONLINES
-    return format_of_name(path, (*ANNOTATED_FORMATS, Format.HTML))
+    return format_of_name(path, (*ANNOTATED_FORMATS, *MARKED_FORMATS, Format.HTML))
 
 
 def is_tsv(path: Path | None) -> bool:

@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from corefcli.chunks import Chunk, Gap, WriteOptions, Writer
+from corefcli.chunks import Chunk, Gap, Resolving, WriteOptions, Writer
 from corefcli.document import Document, Format, Source
 from corefcli.errors import CorefError, InputError
-from corefcli.files.lines import BOM
+from corefcli.files.lines import BOM, STANDARD_STREAM
 from corefcli.files.output import PipeClosed, open_output
 from corefcli.formats.registry import ANNOTATED_FORMATS, FORMATS, OUTPUT_FORMATS
 from corefcli.formats.replacing import Guard
@@ -21,6 +22,7 @@ from corefcli.render.terminal import TerminalWriter
 logger = logging.getLogger(__name__)
 
 _WRITE_CHARACTERS = 65_536
+_BY_DEFAULT = Resolving()
 
 
 Target = Path | Callable[[str], None] | None
@@ -68,6 +70,7 @@ def writing(
     strict: bool,
     coloured: bool = False,
     guard: Guard | None = None,
+    resolving: Resolving = _BY_DEFAULT,
 ) -> Iterator[Callable[[Chunk | Gap], None]]:
     """With no `format`, plain text is written as jsonlines, or if `coloured` for a terminal."""
     if format == Format.TEXT:
@@ -82,7 +85,9 @@ def writing(
         if isinstance(item, Chunk):
             document, opening = namer.named(item), opening or item.first
             format = format or _format_like(document.source, coloured)
-            options = WriteOptions(omissions, is_tsv(path), is_table(path))
+            options = WriteOptions(omissions, is_tsv(path), is_table(path), resolving)
+            if path and path != STANDARD_STREAM:
+                options = options._replace(beside=partial(_write_beside, path))
             writer = writer or (FORMATS[format].writer or TerminalWriter)(options)
             if format in ANNOTATED_FORMATS:
                 _count_extras(format, item, omissions)
@@ -114,10 +119,26 @@ def writing(
         guarded.end()
 
 
+def _write_beside(path: Path, name: str, text: str) -> None:
+    """A file with `path`'s stem must agree with it. One that serves the whole folder stays if it is there."""
+    other = path.with_suffix(name) if name.startswith(".") else path.with_name(name)
+    if other == path:
+        raise CorefError(f"{path} is needed for the text; end the output's name in .ann")
+    if other.exists():
+        if not name.startswith(".") or other.read_bytes().removeprefix(BOM.encode()) == text.encode(errors="replace"):
+            return
+        raise CorefError(f"{other} exists and has another text; name another output, or remove it")
+    with open_output(other) as write:
+        write(text)
+
+
 def _count_extras(format: str, chunk: Chunk, omissions: Omissions) -> None:
     source, fields = chunk.document.source, chunk.document.fields
     if source and source.format != format and (count := FORMATS[source.format].count_extras):
+        stated = omissions[Omission.SPLIT_ANTECEDENT]
         count(chunk, omissions)
+        if format == Format.JSONLINES:  # which holds them
+            omissions[Omission.SPLIT_ANTECEDENT] = stated
     if chunk.first and fields and format != Format.JSONLINES:
         omissions[Omission.FIELD] += len(fields.others())
 

@@ -57,7 +57,7 @@ class Language:
         self.name: str = data.pop("name", code)
         self.sample = " ".join(data.pop("sample", "").split())  # running text, on which an export is checked
 
-        self.has_grammar: bool = data.pop("has_grammar", False)  # whether `substitution.py` is written for it
+        self.has_grammar: bool = data.pop("has_grammar", False)  # whether its pronouns can be replaced: see `english/`
         self.common = words("common")  # frequent words that are no words of most other languages
 
         self.tokenizer: str = data.pop("tokenizer", "Generic")  # which of MorphoDiTa's
@@ -72,6 +72,8 @@ class Language:
         listed = data.pop("pronouns", {})  # a list for each `Pronoun`. A polite form has its capital
         self.pronouns = {word: Pronoun[kind.upper()] for kind, own in listed.items() for word in own.split()}
         self.narrating = words("narrating")  # the subject "I"
+        self.narrator: str = data.pop("narrator", "narrator")  # the name of one who has no other
+        self.conjunctions = words("conjunctions")  # Tom [and] Mary
         self.not_subjects = words("not_subjects")  # pronouns that cannot be the one who speaks
         self.acronyms = words("acronyms")  # that are spelt like pronouns, in capitals
         self.articles, self.determiners = words("articles"), words("determiners")  # the definite ones, and all

@@ -1,6 +1,7 @@
 """What a name is, which forms of one may mean the same person, and what to call an entity."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
@@ -70,7 +71,9 @@ def stands_alone(words: Sequence[str], start: int, end: int, language: Language)
 
 def alias_key(text: str) -> str:
     """The same for every way of typing an alias, and of splitting it into words."""
-    return text.casefold() if text.isalpha() else _NOT_SPELLING.sub("", text).translate(_APOSTROPHES).casefold()
+    if text.isalpha():
+        return text.casefold()
+    return _NOT_SPELLING.sub("", unicodedata.normalize("NFC", text)).translate(_APOSTROPHES).casefold()
 
 
 @lru_cache(maxsize=8192)
@@ -121,12 +124,14 @@ def spell(words: str) -> str:
 class Wordings:
     """Counts the ways in which one entity is mentioned, in bounded memory."""
 
-    def __init__(self, language: Language) -> None:
-        self._language = language
+    def __init__(self, language: Language, joins: Sequence[int] = b"") -> None:
+        """`joins` says for each word of the document whether no space follows it, if the input shows that."""
+        self._language, self._joins = language, joins
+        self._starts: dict[str, int] = {}  # where each wording first stands
         self._by_kind: list[Counter[str]] = [Counter() for _ in range(_PRONOUN + 1)]
 
-    def add(self, words: str, pronoun: bool) -> None:
-        split = words.split()
+    def add(self, words: str, pronoun: bool, start: int | None = None) -> None:
+        split, whole = words.split(), words
         if (pronoun and not words.isupper()) or self._language.is_pronoun(words):
             kind = _PRONOUN
         elif (inner := " ".join(name_within(words, self._language))) and inner in words:
@@ -141,13 +146,20 @@ class Wordings:
         counts = self._by_kind[kind]
         if words in counts or len(counts) < _MAX_CANDIDATES:
             counts[words] += 1
+            if start is not None and words not in self._starts and (at := f" {whole} ".find(f" {words} ")) >= 0:
+                self._starts[words] = start + whole.count(" ", 0, at)
+
+    def _spelt(self, words: str) -> str:
+        if not self._joins or " " not in words or (start := self._starts.get(words)) is None:
+            return spell(words)
+        return "".join(word + " " * (not self._joins[at]) for at, word in enumerate(words.split(" "), start)).strip()
 
     def proper_names(self) -> list[str]:
         """The commonest first. A word that is as often in lower case only opened a sentence."""
         names = self._by_kind[_PROPER].most_common()
-        return [spell(name) for name, count in names if self._by_kind[_SHORT][name.lower()] < count]
+        return [self._spelt(name) for name, count in names if self._by_kind[_SHORT][name.lower()] < count]
 
     def name(self) -> str:
         """The commonest wording of the best kind, and of equals the earliest."""
-        others = (spell(words) for counts in self._by_kind[_SHORT:] for words, _ in counts.most_common(1))
+        others = (self._spelt(words) for counts in self._by_kind[_SHORT:] for words, _ in counts.most_common(1))
         return next(iter(self.proper_names()), None) or next(others)

@@ -168,6 +168,8 @@ class QuoteTracker:
             return word != "”" and index == 0 and (opens_paragraph or word in self._used)
         if word in (*_STRAIGHT, "”", "»") and index == len(words) - 1:
             return False
+        if _is_inch_mark(words, index):
+            return False
         if word == "”" and index and words[index - 1] not in _STOPS and word not in self._used:
             return False
         if word in _SINGLE and self._language.elision and index and words[index - 1][-1:].isalnum():
@@ -185,6 +187,18 @@ class QuoteTracker:
         return index + 1 < len(words) and bool(
             self._language.elided.fullmatch(words[index + 1]) or _YEAR.fullmatch(words[index + 1])
         )
+
+
+def _is_inch_mark(words: Sequence[str], index: int) -> bool:
+    """After a number, unless the sentence's next such mark follows something else and so can close a quotation."""
+    if words[index] not in ('"', "”") or not index or not words[index - 1][-1:].isnumeric():
+        return False
+    later = next((n for n in range(index + 1, min(index + _LOOK_AHEAD, len(words))) if words[n] == words[index]), None)
+    return (
+        later is None
+        or words[later - 1][-1:].isnumeric()
+        or (words[later - 1] in (",", ":") and words[index + 1].islower())
+    )
 
 
 def _closes_later(words: Sequence[str], index: int) -> bool:

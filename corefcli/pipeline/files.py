@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from corefcli.cast.corrections import Corrections
+from corefcli.cast.lines import LineTable
 from corefcli.chunks import Chunk, Gap
 from corefcli.errors import CorefError, InputError
 from corefcli.files.lines import STANDARD_STREAM
@@ -50,13 +51,19 @@ def predict_files(source: Path, target: Path | None, planner: Planner, options: 
                     if isinstance(task, Gap):
                         write(task)
                         continue
-                    with revise(task) as (result, entities):
+                    with revise(task) as revised:
                         planner.runner.progress.pause()
-                        for chunk in attach(task, result, entities):
+                        for chunk in attach(task, revised):
                             write(chunk)
 
 
-def convert_files(source: Path, target: Path | None, options: FileOptions, cast: Corrections | None = None) -> None:
+def convert_files(
+    source: Path,
+    target: Path | None,
+    options: FileOptions,
+    cast: Corrections | None = None,
+    tables: Sequence[LineTable] = (),
+) -> None:
     run = _Run(source, target, options)
     with run.reporting():
         for output in run.outputs:
@@ -64,7 +71,12 @@ def convert_files(source: Path, target: Path | None, options: FileOptions, cast:
                 for item in (item for file in output.inputs for item in read_chunks(file, run.reading)):
                     if isinstance(item, Chunk):
                         output.guard.see(item, is_annotated=bool(item.document.entities))
-                    write(corrected(item, cast) if cast and isinstance(item, Chunk) else item)
+                        for table in tables:
+                            item = table.applied_to(item)
+                        item = corrected(item, cast) if cast else item
+                    write(item)
+                for table in tables if output is run.outputs[-1] else ():
+                    table.check_all_used()
 
 
 class _Run:
@@ -103,9 +115,8 @@ class _Run:
             write(item)
 
         try:
-            with writing(
-                output.prepare(), output.format, omitted, options.strict, options.coloured, output.guard
-            ) as write:
+            choices = options.strict, options.coloured, output.guard, options.resolving
+            with writing(output.prepare(), output.format, omitted, *choices) as write:
                 yield take
             self._omissions.update(omitted)
             if self._made_with and made and (output.in_folder or options.resume) and not stated_provenance(output.path):

@@ -3,10 +3,11 @@
 import logging
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from corefcli.chunks import Resolving
 from corefcli.document import Format
 from corefcli.errors import CorefError
 from corefcli.files.lines import STANDARD_STREAM, check_encoding, check_readable
@@ -20,15 +21,15 @@ from corefcli.formats.suffixes import format_for_output, format_of_name, is_tabl
 from corefcli.pipeline.ledger import Ledger
 from corefcli.pipeline.spooling import SpooledDocument
 from corefcli.provenance import as_provenance
-from corefcli.render.resolved import check_grammar
+from corefcli.render.resolved.editing import check_choices, check_grammar
 from corefcli.render.tables import TABLES
 
 logger = logging.getLogger(__name__)
 
 _OTHER_SUFFIXES = (
-    ".xlsx .xls .ods .doc .docx .odt .rtf .pdf .epub .md .tex .xml .xmi .ann .yaml .yml .toml .gexf .graphml .gml .dot "
-    ".parquet .arrow .feather .pkl .pickle .spacy .db .sqlite .png .jpg .svg .zip .tar .tgz .bz2 .xz .zst .7z".split()
-)
+    ".xlsx .xls .ods .doc .docx .odt .rtf .pdf .epub .md .tex .xml .xmi .srt .vtt .yaml .yml .toml .gexf .graphml .gml "
+    ".dot .parquet .arrow .feather .pkl .pickle .spacy .db .sqlite .png .jpg .svg .zip .tar .tgz .bz2 .xz .zst .7z"
+).split()
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,12 @@ class FileOptions:
     overwrite: bool = False  # replace files of any kind
     resume: bool = False  # skip the outputs that are finished
     coloured: bool = False  # the output is a terminal
+    resolving: Resolving = field(default_factory=Resolving)
+
+    def __post_init__(self) -> None:
+        check_choices(*self.resolving[:2])
+        if self.resolving != Resolving() and self.target_format != Format.RESOLVED:
+            raise CorefError("--min-probability, --passages and --edits are for resolved text; add --to resolved")
 
 
 class Output(NamedTuple):
@@ -68,6 +75,8 @@ def plan_outputs(
     target = target or STANDARD_STREAM
     if _is_output_folder(source, target):
         outputs = _plan_folder(source, target, options.reading.format, options.target_format)
+        if options.resolving.edits or options.resolving.passage_words is not None:
+            outputs = list(map(_as_records, outputs))
     else:
         format = options.target_format or _format_by_suffix(source, target)
         outputs = [Output(target, format, _inputs_for_file(source, target, options.reading.format))]
@@ -86,6 +95,11 @@ def plan_outputs(
         each if options.overwrite or ledger.find(each.path) else each._replace(guard=Guard(each.path, each.format))
         for each in outputs
     ]
+
+
+def _as_records(output: Output) -> Output:
+    is_named_so = is_table(output.path) or format_for_output(output.path) == Format.JSONLINES
+    return output if is_named_so else output._replace(path=output.path.with_name(output.path.name + ".jsonl"))
 
 
 def _unfinished(outputs: list[Output], ledger: Ledger, made_with: Sequence[Mapping[str, Any]]) -> list[Output]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from corefcli.cast.corrections import Corrections
-from corefcli.chunks import Gap
+from corefcli.chunks import Gap, Resolving
 from corefcli.config import Conventions
 from corefcli.document import Document
 from corefcli.errors import CorefError, InputError
@@ -41,6 +41,7 @@ class Planner:
     language: Language | None = None  # of every document, instead of the one that is found
     reading: ReadOptions = field(default_factory=ReadOptions)  # only to be stated
     announces: bool = False  # whether each choice is told, once
+    resolving: Resolving = field(default_factory=Resolving)  # only to be stated
     _announced: set[str] = field(default_factory=set, init=False)
     _identifier: Identifier = field(default_factory=Identifier, init=False)
 
@@ -66,6 +67,9 @@ class Planner:
             "from": self.reading.format,
             "encoding": None if self.reading.encoding == ReadOptions.encoding else self.reading.encoding,
             "text-field": self.reading.text_field,
+            "min-probability": self.resolving.least_probability,
+            "passages": self.resolving.passage_words,
+            "edits": self.resolving.edits or None,
             "cast": self.corrections and self.corrections.checksum,
         }
         return [provenance.describe(setup, choices) for setup in self._candidates]
@@ -97,7 +101,7 @@ class Planner:
             if self.gold_mentions and isinstance(item, SpooledDocument):
                 document = item.first.document
                 has_words, has_mentions = has_words or bool(item.words), has_mentions or bool(document.entities)
-                if has_words and document.source and document.source.format in PROSE_FORMATS:
+                if has_words and not has_mentions and document.source and document.source.format in PROSE_FORMATS:
                     raise InputError(file, None, "plain text has no mentions to cluster; leave out --gold-mentions")
             yield item
         if has_words and not has_mentions:

@@ -1,18 +1,19 @@
 """What is done with one document. The commands, the API, `profile` and training's dev scores all take these steps."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
 from corefcli.cast.characters import gather_characters
 from corefcli.cast.corrections import Corrections
+from corefcli.cast.groups import find_members, link_pairs, part_groups
 from corefcli.cast.quotations import find_quotations, with_whole_quotations
-from corefcli.cast.speakers import settle_speakers
+from corefcli.cast.speakers import join_turns, settle_speakers
 from corefcli.chunks import Chunk
 from corefcli.config import Conventions, ModelConfig, SystemConfig
-from corefcli.describing import Describer
-from corefcli.document import Decision, Document, EntityTable, Link, Mention, Span, Text
+from corefcli.describing import Describer, joins_in
+from corefcli.document import Decision, Document, Entity, EntityTable, Link, Mention, Relation, Span, Text
 from corefcli.formats.annotated.corefud.nodes import with_enhanced_graph
 from corefcli.formats.annotated.corefud.syntax import CorefudSource
 from corefcli.formats.annotated.zeros import insert_empty_nodes
@@ -56,30 +57,46 @@ def begin(document: SpooledDocument, plan: Plan) -> Task:
     return Task(document, plan, plan.resolve(text))
 
 
+class Revised(NamedTuple):
+    result: Result
+    entities: EntityTable
+    relations: Sequence[Relation]  # in the order of the text
+
+
 @contextmanager
-def revise(task: Task) -> Iterator[tuple[Result, EntityTable]]:
+def revise(task: Task) -> Iterator[Revised]:
     """Wait for all of the resolver's decisions, and run the passes over them."""
     document, plan = task.document, task.plan
     language = plan.language.in_text(each.words for each in document.sentences())
-    with closing(Result(task.decisions, language)) as result:
+    joins = joins_in(chunk.document for chunk in document.chunks())
+    with closing(Result(task.decisions, language, joins)) as result:
         if plan.quotations:
             result.rewrite(with_whole_quotations(result, find_quotations(document.sentences(), plan.language)))
-        if plan.cast_from is not None and document.words >= plan.cast_from:
-            narrator = gather_characters(
-                result, () if plan.gold_mentions else document.sentences(), document.has_speakers
-            )
-            if not document.has_speakers:
-                result.rewrite(settle_speakers(result, document.sentences(), narrator))
-        if plan.corrections:
-            plan.corrections.apply(result, document.sentences())
+        if plan.cast_from is not None:
+            _settle_cast(result, document, document.words >= plan.cast_from, not plan.gold_mentions)
+        corrections = plan.corrections and plan.corrections.of(document.first.document)
+        if corrections:
+            corrections.apply(result, document.sentences(), document.first.document.corrected)
         if not plan.conventions.singletons:
             result.drop_singletons()
-        yield result, plan.corrections.renamed(result.entities()) if plan.corrections else result.entities()
+        table = corrections.renamed(result.entities()) if corrections else result.entities()
+        yield Revised(result, table, list(find_members(result, table)) if plan.cast_from is not None else ())
 
 
-def attach(task: Task, result: Result, entities: EntityTable) -> Iterator[Chunk]:
+def _settle_cast(result: Result, document: SpooledDocument, is_long: bool, adds_mentions: bool) -> None:
+    link_pairs(result, document.sentences(), adds_mentions)
+    if is_long:
+        result.rewrite(part_groups(result))
+        narrator = gather_characters(result, document.sentences, document.has_speakers, adds_mentions)
+        if not document.has_speakers:
+            result.rewrite(settle_speakers(result, document.sentences(), narrator))
+    elif not document.has_speakers and result.count_quotations() > 1:
+        result.rewrite(join_turns(result, document.sentences()))
+
+
+def attach(task: Task, revised: Revised) -> Iterator[Chunk]:
     """The document's chunks, each with the mentions and quotations that start in it."""
-    plan, decisions = task.plan, iter(result)
+    plan, decisions, entities = task.plan, iter(revised.result), revised.entities
     item, offset = next(decisions, None), 0
     for chunk in task.document.chunks():
         document, end = chunk.document, offset + chunk.document.word_count
@@ -96,7 +113,12 @@ def attach(task: Task, result: Result, entities: EntityTable) -> Iterator[Chunk]
         if isinstance(document.source, CorefudSource) and plan.conventions.zeros and not plan.gold_mentions:
             document = replace(document, source=with_enhanced_graph(document.source))
         found = tuple(quotations) if plan.quotations else None
-        document = replace(document, language=plan.language)
+        stated = (
+            each._replace(position=each.position - offset)
+            for each in revised.relations
+            if offset <= each.position < end
+        )
+        document = replace(document, language=plan.language, relations=tuple(stated))
         document = replace(document, conventions=plan.conventions.name, provenance=plan.provenance, quotations=found)
         yield chunk._replace(document=insert_empty_nodes(document), predicted=entities)
         offset = end
@@ -104,8 +126,8 @@ def attach(task: Task, result: Result, entities: EntityTable) -> Iterator[Chunk]
 
 def finish(task: Task) -> Chunk:
     """For a document that is one chunk."""
-    with revise(task) as (result, entities):
-        (chunk,) = attach(task, result, entities)
+    with revise(task) as revised:
+        (chunk,) = attach(task, revised)
     return chunk
 
 
@@ -122,4 +144,12 @@ def corrected(chunk: Chunk, corrections: Corrections) -> Chunk:
     decisions = sorted(links + list(document.quotations or ()), key=lambda each: (each.span.start, -each.span.end))
     plan = Plan(lambda _: decisions, Conventions(document.conventions), document.language, corrections=corrections)
     done = finish(begin(SpooledDocument(chunk), plan._replace(quotations=document.quotations is not None)))
-    return done._replace(document=done.document.as_revision_of(document))
+    old = {id: row for id, row in chunk.table().items() if row.is_renamed or row.in_cast is not None}
+    table = {id: _as_before(row, old[id]) if id in old else row for id, row in done.table().items()}
+    return done._replace(document=done.document.as_revision_of(document), predicted=table)
+
+
+def _as_before(now: Entity, then: Entity) -> Entity:
+    """What an earlier table said of a character still holds."""
+    in_cast = then.in_cast if now.in_cast is None else now.in_cast
+    return replace(now, name=then.name, pronouns=then.pronouns, is_renamed=then.is_renamed, in_cast=in_cast)

@@ -46,7 +46,7 @@ def profile_prediction(
             document, plan._replace(resolve=lambda text: resolver.resolve(text, Progress(meter.stage, sample)))
         )
         caches += [task.decisions.clustering.cache] if isinstance(task.decisions, Resolution) else []
-        with revise(task) as (_, entities):
+        with revise(task) as (_, entities, _):
             written = [entity.size for entity in entities.values()]
     profile = DocumentProfile(
         name=name,

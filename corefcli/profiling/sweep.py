@@ -61,7 +61,7 @@ def sweep_training(job: Job) -> Outcome:
     from corefcli.checkpoint.model import load_network
     from corefcli.neural.devices import choose_device
     from corefcli.profiling.training import profile_training
-    from corefcli.training.systems import network_class
+    from corefcli.training.loop.systems import network_class
 
     language = job.planner.identify(str(job.source), sample_of(documents[0].sentences))
     setup = job.planner.setup_for(replace(documents[0], language=language))

@@ -9,7 +9,7 @@ from corefcli.meic.network.model import Network
 from corefcli.profiling.meter import Meter, allocator_of
 from corefcli.profiling.report import DocumentProfile, cache_work
 from corefcli.profiling.tensors import TensorCounter
-from corefcli.training.systems import document_trainer
+from corefcli.training.loop.systems import document_trainer
 
 _STILL = TrainingConfig(head_epochs=0, lr=0, encoder_lr=0, false_mentions=False)
 

@@ -50,18 +50,19 @@ function follow(clicked, index = 0) {
   document.body.classList.add("following");
   document.querySelector("nav").hidden = false;
   byId("name").textContent = (entries[0]?.firstChild ?? mentions[0]).textContent + (stops === mentions ? "" : ": misplaced");
-  countByChapter(section);
+  countByChapter(section, new URLSearchParams(byId("s" + entity.slice(1))?.value));
   if (clicked.matches("q")) index = firstThat(stops, (mention) => follows(mention, clicked));
   if (clicked.matches("mark")) index = stops.indexOf(clicked);
   go(Math.min(Math.max(index, 0), stops.length - 1), !clicked.matches("mark, q"));
 }
 
-function countByChapter(section) {
+function countByChapter(section, spoken) {
   const options = chaptersOf(section);
   const firsts = options.map((option) => firstThat(stops, (mention) => follows(mention, byId(option.value))));
   options.forEach((option, number) => {
     option.dataset.title ??= option.text;
-    option.text = `${option.dataset.title} (${(firsts[number + 1] ?? stops.length) - firsts[number]})`;
+    const words = spoken.has(option.value) ? `, speaks ${spoken.get(option.value)} words` : "";
+    option.text = `${option.dataset.title} (${(firsts[number + 1] ?? stops.length) - firsts[number]}${words})`;
   });
 }
 

@@ -2,12 +2,14 @@
 
 import re
 from array import array
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import accumulate
 
 from corefcli.chunks import Chunk, Writer
 from corefcli.document import Entity, Span
 from corefcli.render import html
+from corefcli.render.chapters import ChapterCounts
 from corefcli.render.charts import network_chart, presence_chart
 from corefcli.render.nesting import nest
 from corefcli.render.network import CharacterNetwork, people_of
@@ -55,6 +57,7 @@ class _Section:
         self._positions = {id: array("I") for id in characters[:_CHARTED]}
         people, self._language = people_of(self._table), first.document.language
         self._network = CharacterNetwork(set([id for id in characters if id in people][:_IN_NETWORK]))
+        self._counts = ChapterCounts(set(characters))
         self._chapters: list[tuple[int, str]] = []  # each with its first position
         self._last_speech: tuple[str | None, int] = (None, 0)
         self._words = self._block = 0
@@ -83,6 +86,7 @@ class _Section:
             self._block, position = self._block + len(piece), position + len(piece)
             yield html.markup(piece)
         self._network.add(chunk)
+        self._counts.add(chunk)
         self._words += len(surface.words)
 
     def closing(self) -> str:
@@ -149,7 +153,11 @@ class _Section:
         ends = [*(start for start, _ in self._chapters[1:]), self._words]
         numbered = enumerate(zip(self._chapters, ends, strict=False), self._first_number)
         titles = {number: title for number, ((start, title), end) in numbered if end - start >= _LEAST_CHAPTER_WORDS}
-        return html.chapter_list(titles) if titles else ""
+        spoken: dict[int, list[str]] = defaultdict(list)
+        for (chapter, id), count in self._counts.spoken.items():
+            spoken[self._numbers[id]] += [f"c{self._first_number + chapter - 1}={count}"] * bool(chapter)
+        listed = "".join(f'<data id="s{number}" value="{"&amp;".join(own)}"></data>' for number, own in spoken.items())
+        return html.chapter_list(titles) + listed if titles else ""
 
     def _network_panel(self) -> str:
         network = self._network

@@ -4,14 +4,16 @@ import logging
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from itertools import accumulate
+from operator import itemgetter
+from typing import Any
 
 from corefcli.chunks import Chunk, WriteOptions, Writer
-from corefcli.document import Entity, EntityTable
+from corefcli.document import Entity, EntityTable, Place
+from corefcli.files.lines import STANDARD_STREAM, display_name
 from corefcli.files.tables import TableOutput
 from corefcli.language import Language
 from corefcli.language.names import parse_name
+from corefcli.render.chapters import ChapterCounts
 from corefcli.render.network import CharacterNetwork, people_of
 from corefcli.render.quotations import QuotationCollector
 from corefcli.render.surface import Surface
@@ -33,30 +35,31 @@ class TableWriter(Writer):
 
     def rows(self, chunk: Chunk) -> Iterator[Row]:
         if chunk.first:
-            self._table, self._chapters = chunk.table(), _Chapters()
-        self._chapters.add(chunk)
+            self._table, self._outline = chunk.table(), _Outline()
+        self._outline.add(chunk)
         fields = self._fields(chunk)
-        return (dict(zip(self.columns, cells, strict=True)) | fields for cells in self._cells(chunk, self._table))
-
-    def last_rows(self) -> Iterator[Row]:
-        return (dict(zip(self.columns, cells, strict=True)) for cells in self._last_cells())
+        for word, *cells in self._cells(chunk, self._table):
+            yield (
+                dict(zip(self.columns, cells, strict=True))
+                | ({} if word is None else self._outline.place(word))
+                | fields
+            )
 
     def render(self, chunk: Chunk) -> Iterator[str]:
         if self._output is None:
-            fields = chunk.document.fields
-            self._output = TableOutput(self._separator, self.keeps_fields and bool(fields and fields.may_vary))
-            yield self._output.start([*self.columns, *self._fields(chunk)])
+            source, sentences = chunk.document.source, chunk.document.sentences[:1]
+            is_piped = source is not None and source.file == display_name(STANDARD_STREAM)
+            places = [place.kind for each in sentences for place in each.places.values() if self.keeps_fields]
+            self._output = TableOutput(self._separator, self.keeps_fields and not is_piped)
+            yield self._output.start([*self.columns, *places, *self._fields(chunk)])
         yield from map(self._output.row, self.rows(chunk))
 
     def finish(self) -> Iterator[str]:
         if self._output:
-            yield from map(self._output.row, self.last_rows())
             yield from self._output.finish()
 
-    def _cells(self, chunk: Chunk, table: EntityTable) -> Iterable[tuple[object, ...]]:
-        return ()
-
-    def _last_cells(self) -> Iterable[tuple[object, ...]]:
+    def _cells(self, chunk: Chunk, table: EntityTable) -> Iterable[tuple[Any, ...]]:
+        """Each row's first word in the document or None, and then its cells."""
         return ()
 
     def _fields(self, chunk: Chunk) -> Row:
@@ -64,23 +67,28 @@ class TableWriter(Writer):
         return {"record." * (name in self.columns) + name: value for name, value in others.items()}
 
 
-class _Chapters:
+class _Outline:
+    """The chapter, and the page or the time, of each word of a document."""
+
     def __init__(self) -> None:
-        self._starts: list[int] = []  # in words of the document
-        self._titles: list[str | None] = [None]
+        self._chapters: list[tuple[int, str | None]] = [(0, None)]
+        self._places: list[tuple[int, Place | None]] = [(0, None)]
         self._words = 0
 
     def add(self, chunk: Chunk) -> None:
-        sentences = chunk.document.sentences
-        starts = list(accumulate((len(each.words) - len(each.empty_nodes) for each in sentences), initial=self._words))
-        for start, sentence in zip(starts, sentences, strict=False):
-            if sentence.chapter:
-                self._starts.append(start)
-                self._titles.append(sentence.chapter)
-        self.offset, self._words = self._words, starts[-1]
+        self.offset = self._words
+        for sentence in chunk.document.sentences:
+            self._chapters += [(self._words, sentence.chapter)] * bool(sentence.chapter)
+            for index, place in sentence.places.items():
+                self._places.append((self._words + index - sum(n < index for n in sentence.empty_nodes), place))
+            self._words += len(sentence.words) - len(sentence.empty_nodes)
 
-    def at(self, word: int) -> str | None:
-        return self._titles[bisect_right(self._starts, word)]
+    def chapter(self, word: int) -> str | None:
+        return self._chapters[bisect_right(self._chapters, word, key=itemgetter(0)) - 1][1]
+
+    def place(self, word: int) -> Row:
+        place = self._places[bisect_right(self._places, word, key=itemgetter(0)) - 1][1]
+        return {place.kind: place.value} if place else {}
 
 
 class MentionsWriter(TableWriter):
@@ -95,10 +103,12 @@ class MentionsWriter(TableWriter):
         found = [(mention, number, table[entity.id]) for number, entity in numbered for mention in entity.mentions]
         for mention, number, row in sorted(found, key=lambda item: item[0].order):
             start, end = surface.characters(mention.span)
+            word = self._outline.offset + before[mention.span.start]
             yield (
+                word,
                 *(chunk.document.key, number, row.name, row.type, surface.text[start:end]),
                 *(self._characters + start, self._characters + end),
-                self._chapters.at(self._chapters.offset + before[mention.span.start]),
+                self._outline.chapter(word),
                 mention.probability and round(mention.probability, 4),
             )
         self._characters += len(surface.text)
@@ -118,7 +128,8 @@ class QuotationsWriter(TableWriter):
         for each in self._collector.add(chunk):
             speaker = table[each.speaker].name if each.speaker else None
             offsets = each.start_char, each.start_char + len(each.text)
-            yield chunk.document.key, speaker, each.text, *offsets, self._chapters.at(each.words.start)
+            word = each.words.start
+            yield word, chunk.document.key, speaker, each.text, *offsets, self._outline.chapter(word)
 
 
 def own_aliases(entity: Entity, language: Language) -> list[str]:
@@ -126,63 +137,55 @@ def own_aliases(entity: Entity, language: Language) -> list[str]:
     return [each for each in entity.aliases if parse_name(each, language) and each.lower() not in language.addresses]
 
 
-def _characters(table: EntityTable) -> dict[str, tuple[str, int]]:
-    """By id, the commonest first: the name, and how many commoner ones have that name."""
+def _characters(table: EntityTable) -> dict[str, str]:
+    """Their names by id, the commonest first. Those after the first of a name get a number."""
     namesakes: Counter[str] = Counter()
-    keys = {}
+    names = {}
     for row in sorted((row for row in table.values() if row.is_character), key=lambda row: -row.size):
-        keys[row.id] = row.name, namesakes[row.name]
         namesakes[row.name] += 1
-    return keys
+        names[row.id] = row.name + f" ({namesakes[row.name]})" * (namesakes[row.name] > 1)
+    return names
 
 
 class CastWriter(TableWriter):
-    """Characters of one name in several documents, such as a book's chapters, share a row."""
+    columns = ("name", "aliases", "type", "pronouns", "mentions", "document")
 
-    columns = ("name", "aliases", "type", "pronouns", "mentions")
-
-    def __init__(self, options: WriteOptions) -> None:
-        super().__init__(options)
-        self._cast: dict[tuple[str, int], Entity] = {}
-
-    def _cells(self, chunk: Chunk, table: EntityTable) -> Iterable[tuple[object, ...]]:
-        for id, key in _characters(table).items() if chunk.last else ():
-            row, self._language = table[id], chunk.document.language
-            if earlier := self._cast.get(key):
-                row = replace(earlier, aliases=earlier.aliases + row.aliases, size=earlier.size + row.size)
-            self._cast[key] = row
-        return ()
-
-    def _last_cells(self) -> Iterator[tuple[object, ...]]:
-        for row in sorted(self._cast.values(), key=lambda row: -row.size):
-            if (aliases := own_aliases(row, self._language)) or not row.aliases:
-                yield row.name, "; ".join(dict.fromkeys((row.name, *aliases))), row.type, row.pronouns, row.size
+    def _cells(self, chunk: Chunk, table: EntityTable) -> Iterator[tuple[object, ...]]:
+        for row in (table[id] for id in (_characters(table) if chunk.last else ())):
+            if (aliases := own_aliases(row, chunk.document.language)) or not row.aliases or row.in_cast:
+                listed = "; ".join(dict.fromkeys((row.name, *aliases)))
+                yield None, row.name, listed, row.type, row.pronouns, row.size, chunk.document.key
 
 
 class NetworkWriter(TableWriter):
-    """An edge list. As in the cast, several documents share their characters."""
+    """An edge list."""
 
-    columns = ("source", "target", "type", "weight", "paragraphs", "exchanges")
+    columns = ("source", "target", "type", "weight", "paragraphs", "exchanges", "document")
 
-    def __init__(self, options: WriteOptions) -> None:
-        super().__init__(options)
-        self._paragraphs: Counter[tuple[str, ...]] = Counter()
-        self._exchanges: Counter[tuple[str, ...]] = Counter()
-
-    def _cells(self, chunk: Chunk, table: EntityTable) -> Iterable[tuple[object, ...]]:
+    def _cells(self, chunk: Chunk, table: EntityTable) -> Iterator[tuple[object, ...]]:
         if chunk.first:
-            self._names = {id: f"{name} ({n + 1})" if n else name for id, (name, n) in _characters(table).items()}
             self._network = CharacterNetwork(people_of(table))
-        self._network.add(chunk)
-        for pair in self._network.pairs() if chunk.last else ():
-            names = tuple(sorted(self._names[id] for id in pair))
-            self._paragraphs[names] += self._network.paragraphs[pair]
-            self._exchanges[names] += self._network.exchanges[pair]
-        return ()
+        network, names = self._network, _characters(table) if chunk.last else {}
+        network.add(chunk)
+        for pair in network.pairs() if chunk.last else ():
+            counts = network.paragraphs[pair], network.exchanges[pair]
+            yield None, *sorted(names[id] for id in pair), "Undirected", sum(counts), *counts, chunk.document.key
 
-    def _last_cells(self) -> Iterator[tuple[object, ...]]:
-        for names, weight in (self._paragraphs + self._exchanges).most_common():
-            yield *names, "Undirected", weight, self._paragraphs[names], self._exchanges[names]
+
+class ChaptersWriter(TableWriter):
+    """A row for each character of each chapter."""
+
+    columns = ("document", "number", "chapter", "name", "mentions", "words_spoken")
+
+    def _cells(self, chunk: Chunk, table: EntityTable) -> Iterator[tuple[object, ...]]:
+        if chunk.first:
+            self._counts = ChapterCounts({row.id for row in table.values() if row.is_character})
+        counts, names = self._counts, _characters(table) if chunk.last else {}
+        counts.add(chunk)
+        for number, title in enumerate(counts.titles if chunk.last else ()):
+            for id, name in names.items():
+                if any(own := (counts.mentions[number, id], counts.spoken[number, id])):
+                    yield None, chunk.document.key, number, title, name, *own
 
 
 TABLES: dict[str, type[TableWriter]] = {
@@ -190,4 +193,5 @@ TABLES: dict[str, type[TableWriter]] = {
     "mentions": MentionsWriter,
     "quotations": QuotationsWriter,
     "network": NetworkWriter,
+    "chapters": ChaptersWriter,
 }

@@ -1,5 +1,8 @@
+import json
+
 import pytest
 
+import corefcli
 from corefcli.language import ENGLISH
 from corefcli.language.names import parse_name
 from corefcli.meic.memory.identity import Identity, signs_of
@@ -64,7 +67,7 @@ def test_a_name_that_two_characters_share_stays_where_the_model_put_it(tmp_path)
 
 def test_a_narrator_is_one_character_and_a_missed_name_is_found(tmp_path):
     record = resolved(tmp_path, tale("[I|0] met [Okoro|1].", "[I|2] left.", "Then Okoro left [me|3]."))
-    assert chains(record) == {"I": ["I", "I", "me"], "Okoro": ["Okoro", "Okoro"]}
+    assert chains(record) == {"the narrator": ["I", "I", "me"], "Okoro": ["Okoro", "Okoro"]}
 
 
 def test_without_the_pass_the_links_stay(tmp_path):
@@ -88,3 +91,44 @@ def test_what_an_entity_has_shown_counts_for_and_against_a_link():
 def test_a_short_text_is_left_to_the_model(tmp_path):
     text = "[Ann|0] came. [Ann|1] left."
     assert [len(resolved(tmp_path, text, cast_from=words)["clusters"]) for words in (6, 7)] == [1, 2]
+
+
+VISIT = (
+    "[I|0] knocked, and [I|0] waited. [Hal|1] came out.\n\n“Is that so, [Peg|0]?” said [Hal|1].\n\n“Yes.”\n\n"
+    "“Who pays?” [I|0] asked.\n\n“Not [you|0], [Mr. Ames|0],” said [Hal|1].\n\n[She|0] laughed. [I|0] left.\n\n"
+)
+
+
+def test_the_narrator_has_the_name_that_answers_him_and_holds_no_one_else(tmp_path):
+    record = resolved(tmp_path, VISIT * 2)
+    assert set(chains(record)["Mr. Ames"]) == {"I", "you", "Mr. Ames"}
+    assert record["entity_pronouns"][record["names"].index("Mr. Ames")] == "he/him"
+
+
+def test_the_alias_i_renames_only_the_narrator(cli, saved, tmp_path):
+    before = chains(resolved(tmp_path, VISIT * 2 + "“[I|1] am off,” said [Hal|1]."))
+    after = chains(json.loads(cli("convert", tmp_path / "out.jsonl", "--cast", saved("Sam Ames, I")).out))
+    assert after == {"Sam Ames" if name == "Mr. Ames" else name: own for name, own in before.items()}
+
+
+def test_they_finds_a_pair_which_knows_its_members(cli, tmp_path):
+    record = resolved(tmp_path, "[Tom|0] and [Mary|1] came. [They|2] sat, and [they|2] ate.", cast_from=10**9)
+    assert chains(record)["Tom and Mary"] == ["Tom and Mary", "They", "they"]
+    assert (record["names"], record["split_antecedents"]) == (["Tom and Mary", "Tom", "Mary"], [[1, 2], [], []])
+    cli("convert", tmp_path / "out.jsonl", tmp_path / "out.conllu")
+    (document,) = corefcli.read(tmp_path / "out.conllu")
+    assert [(each.kind, each.antecedent, each.anaphor) for each in document.relations] == [
+        ("SplitAnte", 1, 0),
+        ("SplitAnte", 2, 0),
+    ]
+    assert [each.name for each in document.cast] == ["Tom", "Mary"]
+    again = cli("convert", tmp_path / "out.conllu", "--to", "jsonlines")
+    assert (json.loads(again.out)["split_antecedents"], "split" in again.err) == ([[1, 2], [], []], False)
+
+
+def test_a_group_is_no_character_and_ends_with_its_scene(tmp_path):
+    record = resolved(
+        tmp_path, "[Mates|0], [we|0] sail, and [we|0] row." + PAUSE * 40 + "[We|0] dined, and [they|0] sang."
+    )
+    assert list(chains(record).values()) == [["Mates", "we", "we"], ["We", "they"]]
+    assert next(corefcli.read(tmp_path / "out.jsonl")).cast == ()

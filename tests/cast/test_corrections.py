@@ -52,13 +52,18 @@ def test_an_exported_table_is_accepted_and_changes_nothing(cli, tmp_path):
     table = tmp_path / "cast.csv"
     assert cli("convert", tmp_path / "out.jsonl", table, "--to", "cast").status == 0
     assert list(csv.reader(table.read_text("utf-8-sig").splitlines())) == [
-        ["name", "aliases", "type", "pronouns", "mentions"],
-        ["The cook", "The cook", "person", "he/him", "10"],
-        ["Ann", "Ann", "person", "she/her", "2"],
-        *[["Miss Lee", "Miss Lee", "person", "", "1"]] * 2,
+        ["name", "aliases", "type", "pronouns", "mentions", "document"],
+        ["The cook", "The cook", "person", "he/him", "10", "tale"],
+        ["Ann", "Ann", "person", "she/her", "2", "tale"],
+        *[["Miss Lee", "Miss Lee", "person", "she/her", "1", "tale"]] * 2,
     ]
     done = cli("convert", tmp_path / "out.jsonl", "--cast", table)
-    assert (json.loads(done.out), done.err) == (before, "")
+    after = json.loads(done.out)
+    assert ({key: after[key] for key in after.keys() - {"in_cast", "corefcli"}}, done.err) == (
+        {key: before[key] for key in before.keys() - {"corefcli"}},
+        "",
+    )
+    table.write_text(table.read_text("utf-8").replace("Ann,Ann", "Anne,Ann"), "utf-8")
     assert "--overwrite" in cli("convert", tmp_path / "out.jsonl", table, "--to", "cast").err
 
 
@@ -94,4 +99,8 @@ def test_a_name_is_never_a_formula_and_a_suffix_chooses_tabs(cli, result, saved,
 
 def test_a_form_of_address_is_no_alias(cli, tmp_path):
     resolved(tmp_path, "[Bram|0] came. “[Sir|0]! [Madam|1]!” [Bram|0] left.", cast_from=10**9)
-    assert cli("convert", tmp_path / "out.jsonl", "--to", "cast").out.splitlines()[1:] == ["Bram,Bram,person,,3"]
+    assert cli("convert", tmp_path / "out.jsonl", "--to", "cast").out.splitlines()[1:] == ["Bram,Bram,person,,3,tale"]
+
+
+def test_an_alias_with_its_accents_apart_matches(cli, result, saved):
+    assert "Zoë Marsh" in chains(json.loads(cli("convert", result, "--cast", saved("Zoë Marsh, Zoe\u0308")).out))

@@ -81,3 +81,17 @@ def test_no_mention_is_lost_or_doubled(tmp_path_factory, words):
     old, new = ([tuple(span) for own in record["clusters"] for span in own] for record in (before, after))
     assert set(old) <= set(new) and len(new) == len(set(new))
     assert all(each["speaker"] is None or each["speaker"] < len(after["clusters"]) for each in after["quotations"])
+
+
+def test_a_speech_of_several_paragraphs_has_one_speaker_in_a_short_text_too(tmp_path):
+    text = "“It leaks,” said [Una|0]. “We saw it.\n\n“[I|1] wrote twice.\n\n“[I|2] give up.”"
+    record = resolved(tmp_path, text, cast_from=10**9)
+    assert (speakers(record), chains(record)) == (["Una"] * 4, {"Una": ["Una", "I", "I"]})
+
+
+def test_an_inch_mark_opens_no_quotation(tmp_path):
+    record = resolved(tmp_path, 'The 12" pipe met the 8" one. "Good," said [Una|0], in 1990 "a fine year".')
+    assert [record["text"][each["start_char"] : each["end_char"]] for each in record["quotations"]] == [
+        '"Good,"',
+        '"a fine year"',
+    ]

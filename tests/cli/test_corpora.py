@@ -26,7 +26,8 @@ def corpus(tmp_path, stories):
 
 
 def contents(folder):
-    return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    files = (path for path in folder.rglob("*") if path.is_file() and path.name != ".corefcli")
+    return {str(path.relative_to(folder)): path.read_bytes() for path in files}
 
 
 def wait_for(condition):
@@ -64,13 +65,13 @@ def test_resume_does_the_files_that_are_missing_or_out_of_date(cli, corpus, mode
         "1 of 4 files could not be done; mend them as said above",
     ]
     done = (out / "a.conll").read_bytes()
-    for name in ("a.conll", "z.conll"):
-        (out / name).write_text("kept")
+    kept = (out / "a.conll").stat().st_ino
     os.utime(out / "z.conll", (0, 0))
     (corpus / "b.conll").write_bytes(stories.read_bytes())
-    result = cli(*command, "--resume", "--overwrite")
+    result = cli(*command, "--resume")
     assert (result.status, result.err) == (0, "2 of 4 files are finished, and are skipped.\n")
-    assert contents(out) == {"a.conll": b"kept", "b.conll": done, "inner/c.conll": done, "z.conll": done}
+    assert contents(out) == dict.fromkeys(["a.conll", "b.conll", "inner/c.conll", "z.conll"], done)
+    assert (out / "a.conll").stat().st_ino == kept and (out / "z.conll").stat().st_mtime > 0
 
 
 @pytest.mark.parametrize(
@@ -132,7 +133,7 @@ def test_sigterm_ends_the_workers_and_leaves_only_whole_files(many, model, tmp_p
     run.terminate()
     assert "Traceback" not in run.communicate()[1] and run.returncode == 130
     assert workers and not any(worker.is_running() for worker in workers)
-    assert {file.name for file in (tmp_path / "out").iterdir()} < {file.name for file in many.iterdir()}
+    assert contents(tmp_path / "out").keys() < contents(many).keys()
 
 
 def test_a_cluster_that_does_not_answer_is_reported(cli, stories, model):

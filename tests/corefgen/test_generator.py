@@ -44,7 +44,7 @@ def train(t5, note):
 def learnt(train, tmp_path_factory):
     folder = tmp_path_factory.mktemp("generator")
     assert (
-        run(train(folder, "--lora-rank", 16, "--lr", 0.004, "--epochs", 12, "--patience", 12, "--dev-examples", 12))
+        run(train(folder, "--lora-rank", 16, "--lr", 0.004, "--epochs", 20, "--patience", 20, "--dev-examples", 12))
         == 0
     )
     return folder

@@ -64,7 +64,7 @@ REFUSED = {
     "brat": "T1\tPerson 0 3\tAnn\n",
     "a table of 3 columns": "id,body,stars\n1,Good,5\n2,Bad,1\n",
     "XML": '<?xml version="1.0"?>\n<corpus/>',
-    "a PDF file": b"%PDF-1.7\n%\xe2\xe3\n",
+    "not a whole PDF file": b"%PDF-1.7\n%\xe2\xe3\n",
     "a DOCX file": zipped("word/document.xml"),
     "a ZIP file; unpack": zipped("a.txt"),
     "NUL bytes": "Ann left the inn.".encode("utf-16-be"),

@@ -136,8 +136,8 @@ def test_a_cast_that_cannot_be_obeyed_is_refused(cli, saved, table, message):
 
 
 def test_each_file_of_a_folder_is_read_or_named(cli, saved, tmp_path):
-    for name in ("licence_to_kill.txt", "copying-machines.txt", "a.txt", "a.html", "chapter3", "b.pdf", "LICENSE"):
+    for name in ("licence_to_kill.txt", "copying-machines.txt", "a.txt", "a.html", "chapter3", "b.odt", "LICENSE"):
         saved("Ann left.", f"in/{name}")
-    assert "passed over 2 of no known kind (b.pdf, chapter3)" in cli("convert", tmp_path / "in", tmp_path / "out").err
+    assert "passed over 2 of no known kind (b.odt, chapter3)" in cli("convert", tmp_path / "in", tmp_path / "out").err
     names = sorted(path.name.removesuffix(".jsonlines") for path in (tmp_path / "out").iterdir())
     assert names == ["a", "a.html", "copying-machines", "licence_to_kill"]

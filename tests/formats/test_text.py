@@ -172,7 +172,7 @@ def test_prose_may_begin_like_another_format(saved, text):
         ("a.txt", "Ann\ncafé.".encode("latin-1"), ":2: byte 0xe9 at position 7.*--encoding"),
         ("a", b"PK\x03\x04\x14\0", "a ZIP file"),
         ("a", bytes(range(1, 128)), "not plain text"),
-        ("a", "%PDF-1.4\n", "a PDF file"),
+        ("a", "%PDF-1.4\n", "not a whole PDF file"),
     ],
     ids=lambda value: repr(value)[:20],
 )

@@ -48,7 +48,7 @@ def test_losses_from_corefud_are_counted_in_one_warning(samples, tmp_path, caplo
     ]
     assert caplog.messages == [
         "left out what the output format cannot hold: zero mentions (1), parts of discontinuous mentions (1), "
-        "bridging links (1), split antecedents (2), mention heads (3), "
+        f"bridging links (1), {'split antecedents (2), ' * (format == Format.CONLL2012)}mention heads (3), "
         f"{'entity types (7), ' * (format == Format.CONLL2012)}"
         "mentions' other attributes (1), empty nodes (2), multiword tokens (2), words' other columns (22)"
     ]

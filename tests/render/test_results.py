@@ -1,6 +1,7 @@
-"""Resolved text and tables."""
+"""Results as tables."""
 
 import csv
+import json
 
 import pytest
 
@@ -19,47 +20,9 @@ def result(tmp_path):
     return make
 
 
-@pytest.mark.parametrize(
-    ("marked", "text"),
-    [
-        (
-            "[Ines Duarte|0] met [Karl|1].  [He|1] thanked [her|0].\r\n[Her|0] sister was pleased.",
-            "Ines Duarte met Karl.  Karl thanked Ines Duarte.\r\nInes Duarte's sister was pleased.",
-        ),
-        (
-            "[A goose|0] came, and [it|0] hissed. [Its|0] wing hurt.",
-            "A goose came, and the goose hissed. The goose's wing hurt.",
-        ),
-        (
-            "[Ann|0]: [she|0]’d gone, [she|0]’d go, [she|0]’s been, [she|0]’s late.",
-            "Ann: Ann had gone, Ann would go, Ann has been, Ann is late.",
-        ),
-        ("[Ann|0]: let [her|0] go, give [her|0] a pen, take [hers|0].", "Ann: let Ann go, give Ann a pen, take Ann's."),
-        ("[The boys|0] lost [their|0] way; [they|0]'re late.", "The boys lost the boys' way; the boys are late."),
-        ("[The firm|0] says [they|0] are sorry.", None),
-        ("[Ann|0] hurt [herself|0]. “[I|0] fell, didn't [she|0]?” [He|1] ran and [he|1] hid.", None),
-        (
-            "[Ann|0] came. [He|0] thanked [her|0], and [she|0] sat.",
-            "Ann came. He thanked Ann, and Ann sat.",
-        ),
-        ("[My son|0] came. [He|0] sat.", None),
-    ],
-)
-def test_pronouns_are_replaced_where_that_is_right(result, marked, text):
-    document = result(marked, cast_from=10**9)
-    assert document.resolved == (text or document.text)
-
-
-def test_a_pronoun_inside_a_name_is_replaced_too(cli, saved):
-    words = '[["Ann", "saw", "her", "son", "."], ["He", "ran", "."]]'
-    record = f'{{"sentences": {words}, "clusters": [[[0, 0], [2, 2]], [[2, 3], [5, 5]]]}}\n'
-    text = "Ann saw Ann's son .\nAnn's son ran .\n"
-    assert cli("convert", saved(record * 2), "--to", "resolved").out == text + "\n" + text
-
-
 def test_the_tables_are_the_same_in_files_and_in_python(result, tmp_path):
     document = result("Chapter 1\n\n" + talk())
-    for name in ("mentions", "quotations", "cast", "network"):
+    for name in ("mentions", "quotations", "cast", "network", "chapters"):
         transform(tmp_path / "out.jsonl", path := tmp_path / f"{name}.csv", target_format=name)
         with path.open(encoding="utf-8-sig", newline="") as file:
             assert list(csv.DictReader(file)) == [
@@ -69,7 +32,7 @@ def test_the_tables_are_the_same_in_files_and_in_python(result, tmp_path):
     assert document.rows()[0] == first | {"start_char": 17, "end_char": 20, "chapter": "Chapter 1", "probability": 0.9}
     assert [(row["speaker"], row["text"]) for row in document.rows("quotations")][1] == ("Bram", "“I have not,”")
     (edge,) = document.rows("network")
-    assert list(edge.values()) == ["Ada", "Bram", "Undirected", 7, 3, 4]
+    assert list(edge.values()) == ["Ada", "Bram", "Undirected", 7, 3, 4, "tale"]
 
 
 def test_a_file_with_no_speakers_says_so(cli, stories):
@@ -81,3 +44,29 @@ def test_a_multiword_token_is_shown_as_the_file_spells_it(saved):
     lines = ["{}\t{}\t_\t_\t_\t_\t_\t_\t_\t{}\n".format(*row.split()) for row in rows]
     (document,) = corefcli.read(saved("# global.Entity = eid-etype-head-other\n" + "".join(lines) + "\n"))
     assert (document.text, document.entities[0].name, len(document.words)) == ("Casa del mar\n", "Casa del mar", 4)
+
+
+def test_two_marys_stay_two(cli, saved):
+    record = {"sentences": [["Mary", "met", "Tom", "."]], "clusters": [[[0, 0]], [[2, 2]]]}
+    books = saved("".join(json.dumps({"doc_key": name} | record) + "\n" for name in "ab"))
+    cast = list(csv.DictReader(cli("convert", books, "--to", "cast").out.lstrip("\ufeff").splitlines()))
+    assert [(row["name"], row["document"]) for row in cast] == [
+        ("Mary", "a"),
+        ("Tom", "a"),
+        ("Mary", "b"),
+        ("Tom", "b"),
+    ]
+    table = saved("name,aliases,document\nMary Lee,Mary,a\nMary Roe,Mary,b\n", "cast.csv")
+    lines = cli("convert", books, "--cast", table).out.splitlines()
+    assert [json.loads(line)["names"][0] for line in lines] == ["Mary Lee", "Mary Roe"]
+
+
+def test_mentions_and_spoken_words_are_counted_by_chapter(result):
+    text = (
+        "Chapter 1\n\n“I don't know,” said [Ann|0].\n\nChapter 2\n\n[Ann|0] saw [Bob|1]. “Go away now,” said [Bob|1]."
+    )
+    assert [tuple(row.values())[1:] for row in result(text).rows("chapters")] == [
+        (1, "Chapter 1", "Ann", 1, 3),
+        (2, "Chapter 2", "Ann", 1, 0),
+        (2, "Chapter 2", "Bob", 2, 3),
+    ]

@@ -84,6 +84,7 @@ def insert_empty_nodes(document: Document) -> Document:
         each._replace(span=Span(shifted(each.span.start), shifted(each.span.end - 1) + 1))
         for each in document.quotations
     )
+    document = replace(document, relations=tuple(r._replace(position=shifted(r.position)) for r in document.relations))
     return replace(document, sentences=tuple(sentences), entities=entities, source=source, quotations=quotations)
 
 
@@ -94,4 +95,5 @@ def _with_nodes(sentence: Sentence, nodes: Mapping[int, EmptyNode]) -> Sentence:
     widened = sentence.select(list(words_before))
     words = tuple("_" if index in nodes else word for index, word in enumerate(widened.words))
     escapes = {index: form for index, form in widened.escapes.items() if index not in nodes}
-    return Sentence(words, widened.speakers, nodes, escapes, None, sentence.opens_paragraph, sentence.chapter)
+    places = {index: place for index, place in widened.places.items() if index not in nodes}
+    return replace(widened, words=words, empty_nodes=nodes, escapes=escapes, pronouns=None, places=places)

@@ -10,6 +10,7 @@ logger = logging.getLogger(__name__)
 
 NOTES, NUMBERS, NAVIGATION, FRONT_MATTER = "notes", "page, line and note numbers", "menus", "title pages and imprints"
 FIGURES, CODE, OUT_OF_ORDER = "labels in figures", "code", "pages outside the reading order"
+MARGINS, SOUNDS, CONTENTS = "running heads and page numbers", "descriptions of sounds", "tables of contents"
 
 
 class Asides(Counter[str]):

@@ -9,11 +9,11 @@ from corefcli.files.lines import BOM
 
 _CONTROL = re.compile(r"[\x01-\x08\x0e-\x19\x1c-\x1f]")
 _OPENINGS = {
-    r"%PDF-": "a PDF file; save or export it as plain text first",
+    r"%PDF-": "a PDF file, which cannot be read from a pipe; give its name",
     r"%!PS": "a PostScript file; save or export it as plain text first",
     r"\{\\rtf": "an RTF file; save or export it as plain text first",
     r"#FORMAT=WebAnno": "WebAnno's TSV; export the project as CoNLL-2012 instead",
-    r"[TRE]\d+\t\S+ (\d+ \d+|\w+:[TE]\d)": "brat's annotation; convert it to CoNLL-2012, or give its .txt file",
+    r"[TRE]\d+\t\S+ (\d+ \d+|\w+:[TE]\d)": "brat's annotation; end its name in .ann, and put its .txt file beside it",
     r"paragraph_?id\tsentence_?id|COREF\tstart_token": "a table of BookNLP's; give the book's own text instead",
     r"<\?xml|<(DOC|TEI)\b": "XML, not prose; extract its text, or pass --from html to leave out the tags",
 }

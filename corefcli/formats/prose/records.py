@@ -3,38 +3,46 @@
 import io
 import json
 import re
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, islice, starmap
+from itertools import chain, islice, repeat
 from typing import Any
 
 from corefcli.chunks import Chunk, Gap
-from corefcli.document import Document, Entity, Fields, Format, Mention, Source, Span
+from corefcli.document import ENTITY_TYPES, Document, Fields, Format, Source, Span
 from corefcli.errors import InputError
-from corefcli.files.lines import BOM, STANDARD_STREAM, display_name, excerpt, whole_lines
+from corefcli.files.lines import BOM, STANDARD_STREAM, StrayLines, display_name, excerpt, whole_lines
 from corefcli.files.spool import Spool
 from corefcli.files.tables import plain, read_table
 from corefcli.formats.annotated.jsonlines.record import BadRecord, Record
 from corefcli.formats.annotated.jsonlines.results import exact_values
 from corefcli.formats.format import ReadOptions
+from corefcli.formats.prose.placing import Placer
 from corefcli.formats.prose.text import read_blocks
 from corefcli.formats.splitting.blocks import Block
-from corefcli.formats.splitting.books import without_boilerplate
-from corefcli.render.surface import Surface
+from corefcli.formats.splitting.books import with_chapters, without_boilerplate
 
 TEXT_FIELD = "text"
 
-_OFFSETS = "char_clusters"
+OFFSETS = "char_clusters"
+MAX_WHOLE_JSON = 20_000_000  # characters of a file that has no line for each record
+
+_NO_RECORD = re.compile(r'[^{}\[\]"]*')
+_TITLE_LINES = 3
 
 
 def read_records(fragments: Iterable[str], file: str, options: ReadOptions) -> Iterator[Chunk | Gap]:
-    lines, opening = whole_lines(fragments), []
+    lines, opening, titles, first = whole_lines(fragments), [], 0, ""
     for line in lines:
         opening.append(line)
-        if line.removeprefix(BOM).strip():
+        titles += bool(first := line.removeprefix(BOM).strip())
+        if not _NO_RECORD.fullmatch(first) or titles > _TITLE_LINES:
             break
-    is_json = "".join(opening).lstrip(BOM).lstrip().startswith("{")
+    placer = Placer(file)
+    is_whole = bool(re.match(r"\[\s*(\{|$)|\{$", first))
+    is_json = is_whole or first.startswith("{")
+    if is_whole:
+        opening, lines = [], _as_lines(opening, lines, file)
     records = (_objects if is_json else _rows)(chain(opening, lines), file, options.text_field or TEXT_FIELD)
     for number, fields in records:
         if isinstance(fields, Gap):
@@ -46,28 +54,47 @@ def read_records(fragments: Iterable[str], file: str, options: ReadOptions) -> I
         source = Source(Format.RECORDS, file, number)
         shell = Document(str(name) if isinstance(name, str | int) else "", (), source=source, fields=fields)
         own = without_boilerplate(map(Block, io.StringIO(fields.values[fields.text_key], newline="")))
-        for chunk in read_blocks(own, shell, options, in_lines=True):
-            has_own = is_json and options.size is None and _OFFSETS in fields.values
-            yield chunk._replace(document=_with_own_entities(chunk.document, fields, source)) if has_own else chunk
+        for chunk in read_blocks(own, shell, options, with_chapters):
+            has_own = is_json and options.size is None and OFFSETS in fields.values
+            if has_own:
+                chunk = chunk._replace(document=_with_own_entities(chunk.document, fields, source, placer))
+            yield chunk
+    placer.warn()
 
 
-def _with_own_entities(document: Document, fields: Fields, source: Source) -> Document:
-    """A mention is the words that its characters touch."""
-    surface = Surface(document, show_empty_nodes=False)
-
-    def mention(start: int, end: int) -> Mention:
-        span = Span(bisect_right(surface.ends, start), bisect_left(surface.starts, end))
-        if not (0 <= start < end <= len(surface.text) and span.start < span.end):
-            raise ValueError
-        return Mention((span,))
-
+def _with_own_entities(document: Document, fields: Fields, source: Source, placer: Placer) -> Document:
+    chains, types = fields.values.pop(OFFSETS), fields.values.get("types")
     try:
-        chains = [sorted(starmap(mention, own), key=lambda each: each.span) for own in fields.values.pop(_OFFSETS)]
+        is_typed = isinstance(types, list) and len(types) == len(chains) and {*types} <= {None, *ENTITY_TYPES}
+        kinds = fields.values.pop("types") if is_typed else repeat(None)
+        marked = (
+            ([[Span(*map(_whole, pair))] for pair in own], type) for own, type in zip(chains, kinds, strict=False)
+        )
+        document = placer.annotated(document, marked)
     except (TypeError, ValueError):
-        message = f"{_OFFSETS!r} is not lists of [start, end] in the text's characters; mend or remove it"
+        message = f"{OFFSETS!r} is not lists of [start, end] in the text's characters; mend or remove it"
         raise InputError(source.file, source.line, message) from None
     fields.values, fields.line = {key: value for key, value in fields.values.items() if key != "doc_key"}, ""
-    return document.with_entities(Entity(tuple(own)) for own in chains if own)
+    return document
+
+
+def _whole(number: Any) -> Any:
+    """A table's library may write 8 as 8.0."""
+    return int(number) if isinstance(number, float) and number.is_integer() else number
+
+
+def _as_lines(opening: list[str], rest: Iterator[str], file: str) -> Iterator[str]:
+    """A file that is one JSON array, or one object over several lines, as a line for each object."""
+    text = io.StringIO()
+    for part in chain(opening, rest):
+        if text.tell() + text.write(part) > MAX_WHOLE_JSON:
+            raise InputError(file, None, f"JSON of over {MAX_WHOLE_JSON:,} characters; give one object on each line")
+    try:
+        value = json.loads(text.getvalue().removeprefix(BOM))
+    except (ValueError, RecursionError) as error:
+        cause, line = (error.msg, error.lineno) if isinstance(error, json.JSONDecodeError) else ("too large", None)
+        raise InputError(file, line, f"broken JSON ({cause}); mend it, or give one object on each line") from None
+    return (json.dumps(each, ensure_ascii=False) for each in (value if isinstance(value, list) else [value]))
 
 
 def looks_like_a_table(opening: Sequence[str]) -> bool:
@@ -84,14 +111,18 @@ def looks_like_a_table(opening: Sequence[str]) -> bool:
 
 def _objects(lines: Iterable[str], file: str, wanted: str) -> Iterator[tuple[int, Fields | Gap]]:
     """A faulty line comes as a gap, whose text is the answer to it."""
-    for number, line in enumerate(lines, 1):
-        if line := line.removeprefix(BOM).strip():
-            values: dict[str, Any] = {}
+    strays, has_begun = StrayLines(file), False
+    for number, line in enumerate((line.removeprefix(BOM).strip() for line in lines), 1):
+        if line and _NO_RECORD.fullmatch(line) and (not has_begun or line == "```"):
+            strays.add(number, line)
+        elif line:
+            has_begun, values = True, dict[str, Any]()
             try:
                 yield number, _fields(values := _object(line, file, number), line, wanted, file, number)
             except InputError as fault:
                 opening = line[:-1] + ", " if values else "{"
                 yield number, Gap(Format.RECORDS, f'{opening}"error": {json.dumps(str(fault))}}}\n', fault)
+    strays.warn()
 
 
 def _object(line: str, file: str, number: int) -> dict[str, Any]:

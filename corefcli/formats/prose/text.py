@@ -1,6 +1,6 @@
 """Reading plain text, sentence by sentence."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
 
@@ -13,24 +13,27 @@ from corefcli.formats.splitting.books import with_chapters, without_boilerplate
 from corefcli.formats.splitting.boundaries import Paragraphs, split_sentences
 from corefcli.formats.splitting.turns import mark_turns
 from corefcli.formats.splitting.words import Token
+from corefcli.language import Language
 from corefcli.language.identification import SAMPLE_CHARACTERS
+
+Headings = Callable[[Iterable[Block], Language], Iterator[Block]]
 
 
 def read_text(fragments: Iterable[str], file: str, options: ReadOptions) -> Iterator[Chunk]:
     lines = without_boilerplate(map(Block, whole_lines(without_bom(fragments))))
-    return read_blocks(lines, Document("", (), source=Source(Format.TEXT, file, 1)), options, in_lines=True)
+    return read_blocks(lines, Document("", (), source=Source(Format.TEXT, file, 1)), options, with_chapters)
 
 
 def read_blocks(
-    blocks: Iterable[Block], shell: Document, options: ReadOptions, in_lines: bool = False
+    blocks: Iterable[Block], shell: Document, options: ReadOptions, headings: Headings | None = None
 ) -> Iterator[Chunk]:
-    """One document, which is `shell` with these words. Blocks that are only lines have no chapters yet."""
+    """One document, which is `shell` with these words. `headings` finds chapters that the file does not mark."""
     blocks, opening, size = iter(blocks), list[Block](), 0
     while size < SAMPLE_CHARACTERS and (block := next(blocks, None)):
         opening.append(block)
         size += len(block.text) if block.prose else 1
     language = options.identify("".join(block.text[:SAMPLE_CHARACTERS] for block in opening if block.prose))
-    blocks = with_chapters(chain(opening, blocks), language) if in_lines else chain(opening, blocks)
+    blocks = headings(chain(opening, blocks), language) if headings else chain(opening, blocks)
     sentences: list[Sentence] = []
     words: list[Token] = []
     following = Token("", 0, "")
@@ -48,7 +51,8 @@ def read_blocks(
         opens, chapter = paragraphs.opened_by(sentence), sentence[0].chapter
         escapes = {index: word.spelling for index, word in enumerate(sentence) if word.spelling}
         own = tuple(word.text for word in sentence)
-        sentences.append(Sentence(own, speakers, escapes=escapes, opens_paragraph=opens, chapter=chapter))
+        places = {index: word.place for index, word in enumerate(sentence) if word.place}
+        sentences.append(Sentence(own, speakers, {}, escapes, None, opens, chapter, places))
         words += sentence
         if options.size and len(words) >= options.size and following.text:
             yield chunk(last=False)

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from corefcli.document import Place
 from corefcli.formats.splitting.words import BLOCK_CHARACTERS, Token, split_words
 from corefcli.language import Language
 
@@ -15,6 +16,8 @@ class Block(NamedTuple):
     opens_paragraph: bool = False
     chapter: str | None = None  # the title of the chapter that begins here
     reads_as: str | None = None  # the one character that all of the text stands for, as &euml; does
+    place: Place | None = None
+    speaker: str | None = None  # of the paragraph that this opens
 
 
 def split_blocks(blocks: Iterable[Block], language: Language, abbreviations: Iterable[str] = ()) -> Iterator[Token]:
@@ -26,7 +29,7 @@ def split_blocks(blocks: Iterable[Block], language: Language, abbreviations: Ite
         offset = 0
         for block in blocks:
             shown = block.text if block.prose and not block.reads_as else (block.reads_as or " ") * bool(block.text)
-            if block.opens_paragraph or block.chapter:
+            if block.opens_paragraph or block.chapter or block.place:
                 openers.append((offset, block))
             if shown != block.text:
                 spelt.append((offset, block.text))
@@ -41,7 +44,7 @@ def split_blocks(blocks: Iterable[Block], language: Language, abbreviations: Ite
             done = at - start + 1
         return "".join(pieces) + shown[done:]
 
-    shift = 0
+    shift, speaker = 0, None
     for token in split_words(fragments(), language, abbreviations):
         start = token.start
         if shift or (spelt and spelt[0][0] < start + len(token.text)):
@@ -50,8 +53,11 @@ def split_blocks(blocks: Iterable[Block], language: Language, abbreviations: Ite
             token = token._replace(before=before, start=start + shift, spelling=spelling * (spelling != token.text))
             shift += len(spelling) - len(token.text)
         while openers and openers[0][0] <= start:
-            token = token._replace(opens_paragraph=True, chapter=openers.popleft()[1].chapter or token.chapter)
-        yield token
+            block = openers.popleft()[1]
+            token = token._replace(chapter=block.chapter or token.chapter, place=block.place or token.place)
+            if block.opens_paragraph or block.chapter:
+                token, speaker = token._replace(opens_paragraph=True), block.speaker
+        yield token._replace(speaker=speaker) if speaker else token
 
 
 def title_of(heading: str) -> str:

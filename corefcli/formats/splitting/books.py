@@ -82,6 +82,14 @@ def with_chapters(lines: Iterable[Block], language: Language) -> Iterator[Block]
     yield _block_of(held, language)
 
 
+def with_plain_headings(blocks: Iterable[Block], language: Language) -> Iterator[Block]:
+    """For paragraphs, among which the headings have no style of their own."""
+    for block in blocks:
+        is_whole = block.opens_paragraph and block.text.endswith("\n\n") and len(block.text) <= _LONGEST_HEADING
+        found = _block_of(block.text.strip().splitlines(), language).chapter if is_whole else None
+        yield block._replace(chapter=title_of(block.text)) if found else block
+
+
 def _block_of(lines: list[str], language: Language) -> Block:
     """A heading is a paragraph of its own, with its title on the same line or the next. Two are a list of contents."""
     found = [bool(_heading(language).fullmatch(line.strip())) for line in lines]

@@ -37,6 +37,8 @@ def mark_turns(tokens: Iterable[Token], language: Language) -> Iterator[Token]:
         nonlocal speaker
         token = waiting.popleft()
         label = labels.pop(token.start, None)
+        if token.speaker:  # the file itself names it
+            return token
         if label and (speaker or _opens_dialogue(label, list(labels.values()), token.start < _OPENING)):
             speaker = label.name
             return token._replace(speaker=speaker, opens_paragraph=True)
@@ -76,9 +78,20 @@ def _opens_dialogue(first: _Label, others: list[_Label], opens_text: bool) -> bo
     return 1 < len(set(names)) < len(names) or (opens_text and not all(name.islower() for name in names[1:]))
 
 
+def label_of(line: str, language: Language) -> str | None:
+    """The name in a label that opens the line."""
+    label, colon, rest = line.partition(":")
+    return _name(label + colon, language) if len(label) < _OPENING and not rest[:1].strip() else None
+
+
 def _name_in(line: list[Token], language: Language) -> str | None:
-    found = _LABEL.fullmatch("".join(token.before + token.text for token in line).strip())
-    if not found or len(line) > _LABEL_WORDS or found[0].count("[") > found[0].count("]"):  # a caption, or a note
+    text = "".join(token.before + token.text for token in line).strip()
+    return _name(text, language) if len(line) <= _LABEL_WORDS else None
+
+
+def _name(label: str, language: Language) -> str | None:
+    found = _LABEL.fullmatch(label)
+    if not found or found[0].count("[") > found[0].count("]"):  # a caption, or a note
         return None
     words = found["name"].split()
     is_name = len(words) == 1 or not any(word[0].islower() for word in (words[0], words[-1]))

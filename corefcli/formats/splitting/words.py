@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
 from typing import NamedTuple
 
+from corefcli.document import Place
 from corefcli.language import Language
 
 BLOCK_CHARACTERS = 8192
@@ -31,6 +32,7 @@ class Token(NamedTuple):
     opens_paragraph: bool = False  # even with no blank line before it
     chapter: str | None = None
     spelling: str = ""  # in the file, if that differs
+    place: Place | None = None  # if a page or a cue begins with it
 
 
 def split_words(fragments: Iterable[str], language: Language, abbreviations: Iterable[str] = ()) -> Iterator[Token]:

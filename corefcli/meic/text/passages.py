@@ -57,7 +57,7 @@ class Passage:
 
 class _Item(NamedTuple):
     word: Word
-    label: tuple[int, ...]  # the speaker's name, where a new one begins
+    label: tuple[int, ...]  # pieces of no word, such as the name of a new speaker
     pieces: tuple[int, ...]
 
     @property
@@ -89,6 +89,7 @@ def _split_sentences(
 ) -> Iterator[list[_Item]]:
     tracker = QuoteTracker(language)
     last_speaker = None
+    stop: tuple[int, ...] = ()  # after a heading, which the encoder would otherwise read on into the next sentence
     paragraph = speech = speaker_words = 0
     for number, sentence in enumerate(sentences):
         if sentence.opens_paragraph and number:
@@ -109,7 +110,8 @@ def _split_sentences(
                 *(text, number, len(pieces) - index, inside, turn, text_hash(speaker) if speaker else 0, *tags),
                 *(opens, paragraph, speech, speaker_words if speaker else 0, closes),
             )
-            items.append(_Item(word, label, pieces[index]))
+            items.append(_Item(word, label if index else stop + label, pieces[index]))
+        stop = splitter.split(".") if sentence.chapter and "".join(sentence.words[-1:])[-1:].isalnum() else ()
         yield items
 
 

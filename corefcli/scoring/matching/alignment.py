@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Set
 
 from corefcli.scoring.matching.assignment import Edge, best_pairing_with_official_ties
 from corefcli.scoring.matching.placing import Chain, Placed, overlaps
-from corefcli.scoring.metrics.counts import Counts
 from corefcli.scoring.settings import Match, Rules, ZeroMatch
 
 Weigh = Callable[[list[Placed], list[Placed]], Iterator[Edge]]
@@ -75,5 +74,7 @@ def _by_dependencies(keys: list[Placed], responses: list[Placed]) -> Iterator[Ed
 
 
 def _f1(first: Set[object], second: Set[object]) -> float:
-    shared = len(first & second)
-    return Counts(shared, len(first), shared, len(second)).score().fractions[2]
+    if not (shared := len(first & second)):
+        return 0.0
+    recall, precision = shared / len(first), shared / len(second)
+    return 2 * precision * recall / (precision + recall)

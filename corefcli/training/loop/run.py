@@ -19,9 +19,9 @@ from corefcli.training.data.corpus import Corpus, digest
 from corefcli.training.data.teacher import Teacher
 from corefcli.training.loop.averaging import WeightAverage
 from corefcli.training.loop.processes import ProcessGroup
+from corefcli.training.loop.systems import conventions_of, new_trainer
 from corefcli.training.loop.workspace import CHECKPOINT, LOG, TEACHER_STATES, clear_folder
 from corefcli.training.options import Options, find_teacher
-from corefcli.training.systems import conventions_of, new_trainer
 
 CHECKPOINT_SECONDS = 120
 

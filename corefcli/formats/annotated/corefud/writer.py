@@ -1,12 +1,13 @@
 """Writing CorefUD: a document's own lines, those lines with new coreference, or new lines."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count, takewhile
 
 from corefcli.chunks import Chunk, WriteOptions, Writer
-from corefcli.document import Document
+from corefcli.document import Document, Relation
 from corefcli.files.lines import BOM, first_line_end
 from corefcli.formats.annotated.corefud import annotation, syntax
 from corefcli.formats.annotated.corefud.heads import with_heads
@@ -69,8 +70,10 @@ class CorefudWriter(Writer):
         values = annotation.entity_values(
             replace(entity, id=self._label(number)) for number, entity in self._numbers.assign(chunk, entities)
         )
+        relations = self._relations(document)
         for position, index in enumerate(word_lines):
-            lines[index] = annotation.with_entity(lines[index], values.get(position))
+            value = values.get(position)
+            lines[index] = annotation.with_entity(lines[index], value, relations[position] if value else ())
         for index, line in enumerate(lines):
             if found := syntax.DECLARATION.match(line):
                 lines[index] = line[: found.start(1)] + syntax.STANDARD_FIELDS + line[found.end(1) :]
@@ -80,6 +83,15 @@ class CorefudWriter(Writer):
             self._complete_header(document, lines, syntax.STANDARD_FIELDS)
             self._declared = syntax.STANDARD_FIELDS
         return [line for line in lines if not syntax.SALIENT_ENTITIES.match(line)]
+
+    def _relations(self, document: Document) -> dict[int, list[Relation]]:
+        """By position, with the ids that are written."""
+        found: dict[int, list[Relation]] = defaultdict(list)
+        for each in document.relations:
+            if each.antecedent in self._numbers and each.anaphor in self._numbers:
+                antecedent, anaphor = (self._labels[self._numbers[id]] for id in (each.antecedent, each.anaphor))
+                found[each.position].append(each._replace(antecedent=antecedent, anaphor=anaphor))
+        return found
 
     def _label(self, number: int) -> str:
         if number == len(self._labels):

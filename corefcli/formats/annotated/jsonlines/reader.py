@@ -19,6 +19,7 @@ from corefcli.formats.annotated.jsonlines.results import (
     LayoutReader,
     implied_layout,
     read_fields,
+    read_members,
     read_quotations,
     with_structure,
 )
@@ -105,6 +106,9 @@ def _chunks(source: JsonlinesSource, options: ReadOptions) -> Iterator[Chunk]:
     entities = tuple(each for each in _entities(record, key, word_count, places) if size is None)
     quotations = None if size else read_quotations(record, word_count, {entity.id for entity in entities})
     last = replace(document(), entities=entities, quotations=quotations)
+    if not size and is_result(record):
+        corrected = frozenset(_span(pair, word_count) for pair in record.items("corrected_mentions"))
+        last = replace(last, relations=tuple(read_members(record, entities)), corrected=corrected)
     yield Chunk(last if size or last.layout else replace(last, layout=implied_layout(record, last)), first=not given)
 
 
@@ -168,13 +172,13 @@ def _entities(record: Record, key: str, word_count: int, places: Pieces | PrecoP
         raise BadRecord(fault)
     details: list[Any] = [
         record.items(own) if is_result(record) else iter(())
-        for own in ("names", "types", "entity_pronouns", "probabilities")
+        for own in ("names", "types", "entity_pronouns", "in_cast", "probabilities")
     ]
     for index, cluster in enumerate(record.items(key)):
         if not isinstance(cluster, list):
             raise BadRecord(fault)
         cluster = list(map(places.in_words, cluster)) if places else cluster
-        name, type, pronouns, given = (next(own, None) for own in details)
+        name, type, pronouns, in_cast, given = (next(own, None) for own in details)
         fits = _is_list_of(given, float | int | None) and len(given or ()) == len(cluster)
         probabilities = given if given and fits else [None] * len(cluster)
         mentions = [
@@ -182,7 +186,12 @@ def _entities(record: Record, key: str, word_count: int, places: Pieces | PrecoP
         ]
         if mentions:
             labels = type if isinstance(type, str) else None, name if isinstance(name, str) else ""
-            entity = Entity(tuple(sorted(mentions, key=lambda mention: mention.span)), str(index), *labels)
+            entity = Entity(
+                tuple(sorted(mentions, key=lambda mention: mention.span)),
+                str(index),
+                *labels,
+                in_cast=in_cast if isinstance(in_cast, bool) else None,
+            )
             yield replace(entity, pronouns=pronouns) if isinstance(pronouns, str) else entity
 
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 from operator import index
 from typing import Any
 
-from corefcli.document import Document, Fields, Layout, Quotation, Sentence, Span
+from corefcli.document import MEMBER, Document, Entity, Fields, Layout, Place, Quotation, Relation, Sentence, Span
 from corefcli.formats.annotated.jsonlines.record import BadRecord, Record
 from corefcli.formats.annotated.jsonlines.syntax import FIELDS_KEY, is_result
 
@@ -39,14 +39,23 @@ class LayoutReader:
 
 
 def with_structure(sentences: Iterator[Sentence], record: Record) -> Iterator[Sentence]:
-    """The sentences, knowing which of them open paragraphs and chapters."""
+    """The sentences, knowing which of them open paragraphs and chapters, and their pages or times."""
     openers, chapters = (record.items(key) if is_result(record) else iter(()) for key in ("paragraphs", "chapters"))
     titles = {str(each.get("sentence")): str(each.get("title")) for each in chapters if isinstance(each, dict)}
     opener = next(openers, None)
+    places, offset = _places(record), 0
     for number, sentence in enumerate(sentences):
+        if own := places and {n: places[offset + n] for n in range(len(sentence.words)) if offset + n in places}:
+            sentence = replace(sentence, places=own)
+        offset += len(sentence.words)
         if number == opener:
             sentence, opener = replace(sentence, opens_paragraph=True), next(openers, None)
         yield replace(sentence, chapter=titles[str(number)]) if str(number) in titles else sentence
+
+
+def _places(record: Record) -> dict[int, Place]:
+    items = (each for each in record.items("word_places") if isinstance(each, dict) and type(each.get("word")) is int)
+    return {each["word"]: Place(kind, each[kind]) for each in items for kind in ("page", "time") if kind in each}
 
 
 def read_fields(record: Record) -> Fields | None:
@@ -96,6 +105,15 @@ def _has_space(words: Sequence[str], position: int) -> bool:
     return words[position] not in "“‘([" and not re.match(
         r"[.,;:!?”’)\]]|n['’]t$|'\w", "".join(words[position + 1 : position + 2])
     )
+
+
+def read_members(record: Record, entities: Sequence[Entity]) -> Iterator[Relation]:
+    starts = {entity.id: entity.mentions[0].span.start for entity in entities}
+    for group, members in enumerate(record.items("split_antecedents")):
+        if str(group) in starts and isinstance(members, list):
+            yield from (
+                Relation(MEMBER, id, str(group), starts[str(group)]) for id in map(str, members) if id in starts
+            )
 
 
 def read_quotations(record: Record, word_count: int, entity_ids: set[str]) -> tuple[Quotation, ...] | None:

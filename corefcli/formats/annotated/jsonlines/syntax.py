@@ -14,13 +14,13 @@ PROVENANCE_KEY = "corefcli"
 # Other tools store coreference under many names: predicted_clusters, word_clusters, gold_mentions, top_spans...
 ANNOTATION_KEY = re.compile(
     r"(^|_)(clusters?|mentions?|antecedents?|corefs?|coreference|top_spans|head2span|head_scores)(_|$)"
-    r"|^(names|probabilities|entity_pronouns|corefcli)$",
+    r"|^(names|probabilities|entity_pronouns|in_cast|corefcli)$",
     re.IGNORECASE,
 )
 # These are common words, so they are taken for annotation only in a record that corefcli wrote.
 RESULT_KEYS = frozenset({"types", "conventions", "quotations"})
-_OWN_KEYS = frozenset({"names", "probabilities", "entity_pronouns", PROVENANCE_KEY})
-LAYOUT_KEYS = frozenset({"text", "char_starts", "paragraphs", "chapters", "book_title"})
+_OWN_KEYS = frozenset({"names", "probabilities", "entity_pronouns", "in_cast", "split_antecedents", PROVENANCE_KEY})
+LAYOUT_KEYS = frozenset({"text", "char_starts", "paragraphs", "chapters", "book_title", "word_places"})
 FIELDS_KEY = "record"  # maps the names of the fields of the record that the text came in to their keys here
 
 

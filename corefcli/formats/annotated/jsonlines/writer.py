@@ -4,10 +4,10 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
-from itertools import chain
+from itertools import accumulate, chain
 
 from corefcli.chunks import Chunk, WriteOptions, Writer
-from corefcli.document import Document, Fields
+from corefcli.document import MEMBER, Document, Fields
 from corefcli.files.spool import Spool
 from corefcli.formats.annotated.fitting import as_plain_spans
 from corefcli.formats.annotated.jsonlines.clusters import Clusters
@@ -40,9 +40,12 @@ class JsonlinesWriter(Writer):
         if isinstance(source, JsonlinesSource) and not chunk.document.reannotated:
             return chain([source.before], source.record.text.pieces(), [source.end])
         if chunk.first:
-            self._clusters, self._sentence_count = Clusters(), 0
+            self._clusters, self._sentence_count, self._word_count = Clusters(), 0, 0
+            self._members: dict[str, list[str]] = defaultdict(list)
             self._spools: defaultdict[str, Spool] = defaultdict(Spool)  # the inside of each key's array or string
         document = as_plain_spans(chunk.document, self._omissions)
+        for each in (each for each in document.relations if each.kind == MEMBER):
+            self._members[each.anaphor].append(each.antecedent)
         quotations = () if document.quotations is None else self._quotations.add(chunk)
         self._clusters.add(document, self._numbers.assign(chunk, document.entities), quotations)
         if isinstance(source, JsonlinesSource) and "subtoken_map" not in source.record.places:  # clusters count words
@@ -53,14 +56,17 @@ class JsonlinesWriter(Writer):
     def _keep_words(self, document: Document) -> None:
         sentences = document.sentences
         numbered = list(enumerate(sentences, self._sentence_count))
+        starts = list(accumulate((len(each.words) for each in sentences), initial=self._word_count))
+        places = ((at + n, own) for at, each in zip(starts, sentences, strict=False) for n, own in each.places.items())
         items: dict[str, Sequence[object]] = {
             "sentences": [sentence.forms for sentence in sentences],
             "speakers": [[name or "-" for name in each.speakers or [None] * len(each.words)] for each in sentences],
             "paragraphs": [n for n, each in numbered if each.opens_paragraph],
             "chapters": [{"sentence": n, "title": each.chapter} for n, each in numbered if each.chapter],
+            "word_places": [{"word": word, place.kind: place.value} for word, place in places],
             "char_starts": document.layout.starts if document.layout else (),
         }
-        self._sentence_count += len(sentences)
+        self._sentence_count, self._word_count = self._sentence_count + len(sentences), starts[-1]
         for key, own in items.items():
             if own:
                 self._spools[key].write(", " * bool(self._spools[key].size) + json.dumps(own, ensure_ascii=False)[1:-1])
@@ -73,7 +79,7 @@ class JsonlinesWriter(Writer):
             return chain(start, self._spools[key].pieces(), end)
 
         layout = ["text", "char_starts"] * bool(chunk.document.layout)
-        layout += [key for key in ("paragraphs", "chapters") if key in self._spools]
+        layout += [key for key in ("paragraphs", "chapters", "word_places") if key in self._spools]
         with closing(self._clusters):
             values: dict[str, Iterable[str]] = {
                 "doc_key": [json.dumps(chunk.document.key, ensure_ascii=False)],
@@ -125,6 +131,14 @@ class JsonlinesWriter(Writer):
             values["quotations"] = clusters.quotations(comma, self._numbers, bool(document.layout))
         if predicted:
             values["entity_pronouns"] = encode([row.pronouns for row in rows])
+        if any(row.in_cast is not None for row in rows):
+            values["in_cast"] = encode([row.in_cast for row in rows])
+        if document.corrected:
+            values["corrected_mentions"] = encode([[start, end - 1] for start, end in sorted(document.corrected)])
+        if self._members:
+            numbers = self._numbers
+            members = ([numbers[id] for id in self._members.get(group, ()) if id in numbers] for group in numbers)
+            values["split_antecedents"] = encode(list(members))
         if document.conventions:
             values["conventions"] = encode(document.conventions)
         if document.provenance:

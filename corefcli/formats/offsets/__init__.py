@@ -1,0 +1,1 @@
+"""Annotation by the offsets of characters in a text, as annotation tools have it."""

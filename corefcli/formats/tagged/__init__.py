@@ -1,0 +1,1 @@
+"""Text with its mentions marked inline, as language models are asked to write it."""

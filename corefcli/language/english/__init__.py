@@ -1,0 +1,1 @@
+"""The English grammar that replacing a pronoun takes."""

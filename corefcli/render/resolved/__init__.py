@@ -1,0 +1,1 @@
+"""Text with names in the place of its pronouns."""
