@@ -23,7 +23,7 @@ def count_calls(scenes: Iterable[Scene]) -> tuple[Counter[PersonName], Counter[P
             before = narrates[index - 1] if index and turn.pause < _PAUSE_WORDS else None
             after = narrates[index + 1] if index + 1 < len(turns) and turns[index + 1].pause < _PAUSE_WORDS else None
             others.update(filter(None, (parse_name(scene.links[each].text, scene.language) for each in turn.tags)))
-            for link in (scene.links[each] for each in turn.addressed):
+            for link in (scene.links[each] for each in turn.addressed if _is_called(scene, each)):
                 if link.text.lower() not in scene.language.addresses and (
                     name := parse_name(link.text, scene.language)
                 ):
@@ -34,6 +34,14 @@ def count_calls(scenes: Iterable[Scene]) -> tuple[Counter[PersonName], Counter[P
                     elif after is False and narrates[index] is False:
                         others[name] += 1
     return own, others
+
+
+def _is_called(scene: Scene, index: int) -> bool:
+    """A name that stands alone may be an answer or an oath."""
+    start, end = scene.span(scene.links[index])
+    return scene.words[start - 1] == "," or (
+        scene.words[end] == "," and "".join(scene.words[end + 1 : end + 2]).isalpha()
+    )
 
 
 def _is_narrators(scene: Scene, turn: Turn) -> bool | None:
@@ -57,4 +65,4 @@ def narrators_groups(
         ):
             found.append((calls - against, group))
     found.sort(key=lambda each: -each[0])
-    return [group for lead, group in found if lead > 1 or lead == found[0][0]]
+    return [group for lead, group in found if lead > 1]

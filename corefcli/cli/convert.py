@@ -3,14 +3,10 @@
 from pathlib import Path
 from typing import Annotated
 
-from corefcli.cast.corrections import obeying
-from corefcli.cast.lines import MentionTable, QuotationTable
 from corefcli.chunks import Resolving
 from corefcli.cli import file_options
 from corefcli.cli.help import option
 from corefcli.formats.format import ReadOptions
-from corefcli.pipeline.files import convert_files
-from corefcli.pipeline.outputs import FileOptions
 
 _EDITED = "Obey an edited table, as --to {} wrote it."
 
@@ -43,6 +39,11 @@ def convert(
       corefcli convert novel.conll novel.html
       cat gold | corefcli convert - --to conll2012
     """
+    from corefcli.cast.corrections import obeying
+    from corefcli.cast.lines import MentionTable, QuotationTable
+    from corefcli.pipeline.files import convert_files
+    from corefcli.pipeline.outputs import FileOptions
+
     reading = ReadOptions(source_format, encoding, text_field=text_field).in_language(language)
     options = FileOptions(
         reading, target_format, strict, overwrite, resolving=Resolving(min_probability, passages, edits)

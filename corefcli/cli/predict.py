@@ -3,9 +3,8 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-from corefcli.cast.corrections import obeying
 from corefcli.chunks import Resolving
 from corefcli.cli import file_options, model_options
 from corefcli.cli.help import option
@@ -14,11 +13,10 @@ from corefcli.config import Device, LinkOptions
 from corefcli.errors import CorefError
 from corefcli.formats.format import ReadOptions
 from corefcli.language.identification import language_named
-from corefcli.pipeline.files import predict_files
-from corefcli.pipeline.loading import Runner, Setup, find_setups
-from corefcli.pipeline.outputs import FileOptions
-from corefcli.pipeline.planning import Planner
 from corefcli.resolving import Progress
+
+if TYPE_CHECKING:
+    from corefcli.pipeline.loading import Runner, Setup
 
 _CORPORA = "Corpora"
 
@@ -80,6 +78,12 @@ def predict(
       corefcli predict corpus/ resolved/ --workers 2 --resume
       echo "Ann saw her brother." | corefcli predict -
     """
+    from corefcli.cast.corrections import obeying
+    from corefcli.pipeline.files import predict_files
+    from corefcli.pipeline.loading import find_setups
+    from corefcli.pipeline.outputs import FileOptions
+    from corefcli.pipeline.planning import Planner
+
     options = LinkOptions(
         tau1, tau2, recall, threshold, eviction, condense, decoding, window, window_sentences, window_step
     )
@@ -103,8 +107,10 @@ def predict(
 
 
 @contextmanager
-def _running(setup: Setup, workers: int, ray: str | None) -> Iterator[Runner]:
+def _running(setup: "Setup", workers: int, ray: str | None) -> Iterator["Runner"]:
     from tqdm import tqdm
+
+    from corefcli.pipeline.loading import Runner
 
     with tqdm(unit=" words", unit_scale=True, disable=None, leave=False, delay=1) as bar:
         progress = Progress(advance=bar.update, pause=bar.clear)

@@ -20,8 +20,6 @@ from corefcli.errors import CorefError
 from corefcli.files.lines import STANDARD_STREAM
 from corefcli.formats.format import ReadOptions
 from corefcli.language.identification import language_named
-from corefcli.pipeline.loading import find_setups
-from corefcli.pipeline.planning import Planner
 
 _SEVERAL = " Several values, as in 10,30,50, give a sweep."
 
@@ -61,6 +59,8 @@ def profile(
       corefcli profile dev.conll --tau1 10,30,50 --tau2 10,30 --train
     """
     from corefcli.cli.profile_tables import print_profiles
+    from corefcli.pipeline.loading import find_setups
+    from corefcli.pipeline.planning import Planner
     from corefcli.profiling.plot import check_plot, draw
     from corefcli.profiling.report import summarise, unreached_limits
     from corefcli.profiling.sweep import Job, sweep_prediction, sweep_training

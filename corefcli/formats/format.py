@@ -11,6 +11,8 @@ from corefcli.language import Language
 from corefcli.language.identification import Identifier, language_named
 from corefcli.omissions import Omissions
 
+TEXT_FIELD, OFFSETS = "text", "char_clusters"  # the keys of a record's text, and of its mentions
+
 
 @dataclass(frozen=True)
 class ReadOptions:

@@ -11,11 +11,9 @@ from typing import NamedTuple
 from corefcli.document import Format
 from corefcli.errors import InputError
 from corefcli.files.lines import BOM, STANDARD_STREAM, read_fragments, rest_of_line
-from corefcli.formats.prose.records import OFFSETS, TEXT_FIELD, looks_like_a_table
-from corefcli.formats.prose.subtitles import TIMING
+from corefcli.formats.format import OFFSETS, TEXT_FIELD
 from corefcli.formats.registry import ANNOTATED_FORMATS, FORMATS, MARKED_FORMATS
 from corefcli.formats.suffixes import format_of_name
-from corefcli.formats.tagged.notations import TAG
 from corefcli.render.html import is_own_page
 
 _TITLE_LINES = 3  # that may stand above a coreference file's first document
@@ -84,6 +82,10 @@ def identify(path: Path, fragments: Iterator[str] | None = None) -> Identity:
 
 
 def _kind_of_text(text: str, lines: list[str]) -> str:
+    from corefcli.formats.prose.records import looks_like_a_table  # which a coreference file can do without
+    from corefcli.formats.prose.subtitles import TIMING
+    from corefcli.formats.tagged.notations import TAG
+
     opening = text.lstrip()[:20_000].splitlines() or [""]
     if opening[0].startswith("WEBVTT") or any(map(TIMING.match, opening[:2])):
         return Format.SUBTITLES

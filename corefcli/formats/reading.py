@@ -16,7 +16,6 @@ from corefcli.formats.format import ReadOptions
 from corefcli.formats.identity import Identity, identify
 from corefcli.formats.prose.checks import check_prose
 from corefcli.formats.registry import ANNOTATED_FORMATS, FORMATS, PROSE_FORMATS
-from corefcli.formats.tagged.answers import read_answers
 from corefcli.formats.tagged.notations import is_marked
 from corefcli.language import language_of
 from corefcli.language.identification import SAMPLE_CHARACTERS
@@ -55,6 +54,8 @@ def read_responses(
     found = identify(path)
     is_answer = found.format == Format.TEXT and not is_brat_text(path) and is_marked(_in_utf8("".join(found.opening)))
     if format == Format.TAGGED or (format is None and (is_answer or found.format == Format.TAGGED)):
+        from corefcli.formats.tagged.answers import read_answers
+
         return (keys := list(keys)), read_answers(path, keys, encoding)
     return keys, read_documents(path, format=format, encoding=encoding, as_response=True)
 

@@ -1,6 +1,9 @@
 """Every format, by name."""
 
 import re
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
 
 from corefcli.document import Format
 from corefcli.formats.annotated.conll2012 import writer as conll2012
@@ -12,14 +15,14 @@ from corefcli.formats.annotated.corefud.writer import CorefudWriter
 from corefcli.formats.annotated.jsonlines import writer as jsonlines
 from corefcli.formats.annotated.jsonlines.reader import read_jsonlines
 from corefcli.formats.format import FileFormat
-from corefcli.formats.offsets.brat import read_brat
-from corefcli.formats.offsets.writers import BratWriter, OffsetsWriter
-from corefcli.formats.prose import epub, html, markdown, pdf, records, subtitles, text, word
-from corefcli.formats.tagged.reader import read_tagged
-from corefcli.formats.tagged.writer import TaggedWriter, UntaggedWriter
-from corefcli.render.page import PageWriter
-from corefcli.render.resolved.writer import ResolvedWriter
 from corefcli.render.tables import TABLES
+
+
+def _later(name: str) -> Callable[..., Any]:
+    """A reader or a writer that is imported when it is first used, so that the commands start quickly."""
+    module, _, attribute = name.rpartition(".")
+    return lambda *arguments: getattr(import_module(f"corefcli.{module}"), attribute)(*arguments)
+
 
 _FORMATS = (
     FileFormat(
@@ -50,19 +53,35 @@ _FORMATS = (
         first_line=re.compile(r"""(.*[{,])?\s*["']+(sentences|clusters|doc_key)["']+\s*:\s*([-\[{"'\d]|null|$)"""),
         count_extras=jsonlines.count_extras,
     ),
-    FileFormat(Format.TEXT, ".txt", r"\.txt|\.text", read=text.read_text),
-    FileFormat(Format.MARKDOWN, ".md", r"\.md|\.markdown", read=markdown.read_markdown),
-    FileFormat(Format.HTML, ".html", r"\.x?html?", read=html.read_html, writer=PageWriter),
-    FileFormat(Format.EPUB, ".epub", read_binary=epub.read_epub),
-    FileFormat(Format.RECORDS, ".csv", r"\.csv|\.tsv", read=records.read_records),
-    FileFormat(Format.DOCX, ".docx", read_binary=word.read_docx),
-    FileFormat(Format.PDF, ".pdf", read_binary=pdf.read_pdf),
-    FileFormat(Format.SUBTITLES, ".srt", r"\.srt|\.vtt", read=subtitles.read_subtitles),
-    FileFormat(Format.BRAT, ".ann", read_binary=read_brat, writer=BratWriter),
-    FileFormat(Format.TAGGED, ".tagged", read=read_tagged, writer=TaggedWriter),
-    FileFormat("untagged", ".txt", writer=UntaggedWriter),
-    FileFormat("offsets", ".jsonl", writer=OffsetsWriter),
-    FileFormat(Format.RESOLVED, ".txt", writer=ResolvedWriter),
+    FileFormat(Format.TEXT, ".txt", r"\.txt|\.text", read=_later("formats.prose.text.read_text")),
+    FileFormat(Format.MARKDOWN, ".md", r"\.md|\.markdown", read=_later("formats.prose.markdown.read_markdown")),
+    FileFormat(
+        Format.HTML,
+        ".html",
+        r"\.x?html?",
+        read=_later("formats.prose.html.read_html"),
+        writer=_later("render.page.PageWriter"),
+    ),
+    FileFormat(Format.EPUB, ".epub", read_binary=_later("formats.prose.epub.read_epub")),
+    FileFormat(Format.RECORDS, ".csv", r"\.csv|\.tsv", read=_later("formats.prose.records.read_records")),
+    FileFormat(Format.DOCX, ".docx", read_binary=_later("formats.prose.word.read_docx")),
+    FileFormat(Format.PDF, ".pdf", read_binary=_later("formats.prose.pdf.read_pdf")),
+    FileFormat(Format.SUBTITLES, ".srt", r"\.srt|\.vtt", read=_later("formats.prose.subtitles.read_subtitles")),
+    FileFormat(
+        Format.BRAT,
+        ".ann",
+        read_binary=_later("formats.offsets.brat.read_brat"),
+        writer=_later("formats.offsets.writers.BratWriter"),
+    ),
+    FileFormat(
+        Format.TAGGED,
+        ".tagged",
+        read=_later("formats.tagged.reader.read_tagged"),
+        writer=_later("formats.tagged.writer.TaggedWriter"),
+    ),
+    FileFormat("untagged", ".txt", writer=_later("formats.tagged.writer.UntaggedWriter")),
+    FileFormat("offsets", ".jsonl", writer=_later("formats.offsets.writers.OffsetsWriter")),
+    FileFormat(Format.RESOLVED, ".txt", writer=_later("render.resolved.writer.ResolvedWriter")),
     *(FileFormat(name, ".csv", writer=kind) for name, kind in TABLES.items()),
 )
 FORMATS = {format.name: format for format in _FORMATS}

@@ -84,7 +84,8 @@ def revise(task: Task) -> Iterator[Revised]:
 
 
 def _settle_cast(result: Result, document: SpooledDocument, is_long: bool, adds_mentions: bool) -> None:
-    link_pairs(result, document.sentences(), adds_mentions)
+    # A corpus's own words get only the mentions that its conventions have.
+    link_pairs(result, document.sentences(), adds_mentions and document.first.document.layout is not None)
     if is_long:
         result.rewrite(part_groups(result))
         narrator = gather_characters(result, document.sentences, document.has_speakers, adds_mentions)

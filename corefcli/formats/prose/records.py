@@ -16,15 +16,12 @@ from corefcli.files.spool import Spool
 from corefcli.files.tables import plain, read_table
 from corefcli.formats.annotated.jsonlines.record import BadRecord, Record
 from corefcli.formats.annotated.jsonlines.results import exact_values
-from corefcli.formats.format import ReadOptions
+from corefcli.formats.format import OFFSETS, TEXT_FIELD, ReadOptions
 from corefcli.formats.prose.placing import Placer
 from corefcli.formats.prose.text import read_blocks
 from corefcli.formats.splitting.blocks import Block
 from corefcli.formats.splitting.books import with_chapters, without_boilerplate
 
-TEXT_FIELD = "text"
-
-OFFSETS = "char_clusters"
 MAX_WHOLE_JSON = 20_000_000  # characters of a file that has no line for each record
 
 _NO_RECORD = re.compile(r'[^{}\[\]"]*')
