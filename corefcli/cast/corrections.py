@@ -85,7 +85,6 @@ class Corrections:
 
     def __init__(self, characters: Sequence[Character], file: str) -> None:
         self._file, self._characters = file, characters
-        self.checksum = hashlib.sha256(ascii([each._replace(line=0) for each in characters]).encode()).hexdigest()[:16]
         self._rows: dict[str, list[int]] = defaultdict(list)  # by alias
         for number, character in enumerate(self._characters):
             for key in dict.fromkeys(map(alias_key, character.aliases)):
@@ -95,6 +94,10 @@ class Corrections:
         self._matched: set[str] = set()
         self._documents = {each.document for each in characters} - {""}
         self._is_whole = False  # whether a character that it lacks is none
+
+    @property
+    def checksum(self) -> str:
+        return hashlib.sha256(ascii([each._replace(line=0) for each in self._characters]).encode()).hexdigest()[:16]
 
     def of(self, document: Document) -> "Corrections":
         """The rows for this document. A table of one document serves any, but rules out characters only in its own."""

@@ -60,9 +60,8 @@ def narrators_groups(
         count, quoted = (sum(getattr(usages[name], key) for name in group) for key in ("count", "quoted"))
         calls, against = (sum(votes[name] for name in group) for votes in (own, others))
         is_only_spoken = count - quoted <= 1 + _NARRATED_SHARE * count
-        if (is_only_spoken or (not against and 2 * calls > max(quoted, 4))) and calls > max(
-            against, _CALLED_SHARE * count
-        ):
+        is_undisputed = not against and 2 * calls > max(quoted, 4)
+        if (is_only_spoken or is_undisputed) and calls > max(against, _CALLED_SHARE * count):
             found.append((calls - against, group))
     found.sort(key=lambda each: -each[0])
     return [group for lead, group in found if lead > 1]

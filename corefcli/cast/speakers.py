@@ -62,9 +62,8 @@ def join_turns(result: Result, sentences: Iterable[Sentence]) -> Iterator[Decisi
             own = [scene.quotations[index] for index in turn.quotations]
             tagged = [scene.links[index].entity for index in turn.tags]
             surest = max(own, key=lambda each: (each.entity in tagged, each.probability or 0)).entity
-            if (speaker := surest if surest in tagged or not tagged else tagged[0]) and {q.entity for q in own} != {
-                speaker
-            }:
+            speaker = surest if surest in tagged or not tagged else tagged[0]
+            if speaker and any(each.entity != speaker for each in own):
                 _apply(scene, turn, speaker, None)
         yield from scene.quotations
         yield from scene.links

@@ -77,6 +77,9 @@ def writing(
         raise CorefError(f"plain text cannot hold coreference; write one of {', '.join(OUTPUT_FORMATS)}")
     writer: Writer | None = None
     path = None if callable(target) else target
+    options = WriteOptions(omissions, is_tsv(path), is_table(path), resolving)
+    if path and path != STANDARD_STREAM:
+        options = options._replace(beside=partial(_write_beside, path))
     namer, document, previous, tail, opening = Namer(), Document("", ()), None, "", False
 
     def take(item: Chunk | Gap) -> None:
@@ -85,9 +88,6 @@ def writing(
         if isinstance(item, Chunk):
             document, opening = namer.named(item), opening or item.first
             format = format or _format_like(document.source, coloured)
-            options = WriteOptions(omissions, is_tsv(path), is_table(path), resolving)
-            if path and path != STANDARD_STREAM:
-                options = options._replace(beside=partial(_write_beside, path))
             writer = writer or (FORMATS[format].writer or TerminalWriter)(options)
             if format in ANNOTATED_FORMATS:
                 _count_extras(format, item, omissions)

@@ -12,14 +12,13 @@ from pathlib import Path
 from typing import Any
 
 from corefcli.chunks import Chunk
-from corefcli.document import Document, Format, Source
+from corefcli.document import Format, Source
 from corefcli.errors import InputError
 from corefcli.files.lines import unreadable
 from corefcli.formats.format import ReadOptions
 from corefcli.formats.prose.asides import NUMBERS, Asides
 from corefcli.formats.prose.reflowing import Line, reflow
-from corefcli.formats.prose.text import read_blocks
-from corefcli.formats.splitting.books import with_plain_headings, with_subtitles, without_boilerplate
+from corefcli.formats.prose.text import read_paragraphs
 
 logger = logging.getLogger(__name__)
 
@@ -49,9 +48,7 @@ def read_pdf(path: Path, options: ReadOptions) -> Iterator[Chunk]:
     except OSError as error:
         raise unreadable(file, error) from None
     blocks = reflow(pages, asides)
-    headings = None if any(block.chapter for block in blocks) else with_plain_headings
-    story = asides.reported(with_subtitles(without_boilerplate(blocks)), file)
-    return read_blocks(story, Document("", (), source=Source(Format.PDF, file, 1)), options, headings)
+    return read_paragraphs(blocks, asides, Source(Format.PDF, file, 1), options)
 
 
 def _check_packing(path: Path) -> None:

@@ -1,6 +1,6 @@
 """Reading plain text, sentence by sentence."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 
@@ -8,8 +8,9 @@ from corefcli.chunks import Chunk
 from corefcli.document import Document, Format, Layout, Sentence, Source
 from corefcli.files.lines import whole_lines, without_bom
 from corefcli.formats.format import ReadOptions
+from corefcli.formats.prose.asides import Asides
 from corefcli.formats.splitting.blocks import Block, split_blocks
-from corefcli.formats.splitting.books import with_chapters, without_boilerplate
+from corefcli.formats.splitting.books import with_chapters, with_plain_headings, with_subtitles, without_boilerplate
 from corefcli.formats.splitting.boundaries import Paragraphs, split_sentences
 from corefcli.formats.splitting.turns import mark_turns
 from corefcli.formats.splitting.words import Token
@@ -22,6 +23,13 @@ Headings = Callable[[Iterable[Block], Language], Iterator[Block]]
 def read_text(fragments: Iterable[str], file: str, options: ReadOptions) -> Iterator[Chunk]:
     lines = without_boilerplate(map(Block, whole_lines(without_bom(fragments))))
     return read_blocks(lines, Document("", (), source=Source(Format.TEXT, file, 1)), options, with_chapters)
+
+
+def read_paragraphs(blocks: Sequence[Block], asides: Asides, source: Source, options: ReadOptions) -> Iterator[Chunk]:
+    """For a file that is held whole. If none of its headings has a style of its own, their wording shows them."""
+    headings = None if any(block.chapter for block in blocks) else with_plain_headings
+    story = asides.reported(with_subtitles(without_boilerplate(blocks)), source.file)
+    return read_blocks(story, Document("", (), source=source), options, headings)
 
 
 def read_blocks(

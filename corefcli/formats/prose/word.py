@@ -8,14 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from corefcli.chunks import Chunk
-from corefcli.document import Document, Format, Source
+from corefcli.document import Format, Source
 from corefcli.errors import InputError, first_line
 from corefcli.files.lines import excerpt, unreadable
 from corefcli.formats.format import ReadOptions
 from corefcli.formats.prose.asides import CONTENTS, NOTES, Asides
-from corefcli.formats.prose.text import read_blocks
+from corefcli.formats.prose.text import read_paragraphs
 from corefcli.formats.splitting.blocks import Block, title_of
-from corefcli.formats.splitting.books import with_plain_headings, with_subtitles, without_boilerplate
 
 MAX_UNPACKED_BYTES = 300_000_000
 MAX_MARKUP_BYTES, MAX_MARKS = 60_000_000, 3_000_000  # a mark is a tag or an attribute
@@ -45,9 +44,7 @@ def read_docx(path: Path, options: ReadOptions) -> Iterator[Chunk]:
         raise InputError(file, None, f"not a whole Word file ({excerpt(first_line(error))}); save it again") from None
     except OSError as error:
         raise unreadable(file, error) from None
-    headings = None if any(block.chapter for block in blocks) else with_plain_headings
-    story = asides.reported(with_subtitles(without_boilerplate(blocks)), file)
-    return read_blocks(story, Document("", (), source=Source(Format.DOCX, file, 1)), options, headings)
+    return read_paragraphs(blocks, asides, Source(Format.DOCX, file, 1), options)
 
 
 def _check_size(archive: zipfile.ZipFile, file: str) -> None:

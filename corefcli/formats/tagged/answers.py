@@ -14,7 +14,7 @@ from corefcli.files.lines import BOM, display_name, read_fragments, whole_lines
 from corefcli.formats.annotated.corefud.heads import with_heads
 from corefcli.formats.annotated.zeros import insert_empty_nodes, remove_empty_nodes
 from corefcli.formats.tagged.aligning import align_words
-from corefcli.formats.tagged.notations import ZERO, Marking, unmark
+from corefcli.formats.tagged.notations import ZERO, Marking, as_token, unmark
 from corefcli.formats.tagged.reader import check_length
 
 logger = logging.getLogger(__name__)
@@ -45,7 +45,7 @@ def read_answers(path: Path, keys: Sequence[Document], encoding: str) -> Iterato
 
 
 def _words(document: Document) -> list[str]:
-    return ["_".join(word.split()) or "_" for sentence in document.sentences for word in sentence.forms]
+    return [as_token(word) for sentence in document.sentences for word in sentence.forms]
 
 
 def _by_document(markings: list[Marking], texts: list[list[str]], mended: Counter[str]) -> dict[int, Marking]:

@@ -25,6 +25,11 @@ class Marking(NamedTuple):
     mentions: list[tuple[int | None, int | None, str]]  # first and last word, None if its bracket is missing; entity
 
 
+def as_token(word: str) -> str:
+    """Spaces part the words of a line, so one word can have none."""
+    return "_".join(word.split()) or "_"
+
+
 def is_marked(line: str) -> bool:
     return bool(TAG.search(line + " ") or _SUBSCRIPTED.search(line) or _NUMBERED.search(line))
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from corefcli.chunks import Chunk, Writer
 from corefcli.document import Document, Entity, Mention, Span
 from corefcli.formats.annotated.fitting import main_part, without_crossing
-from corefcli.formats.tagged.notations import ZERO
+from corefcli.formats.tagged.notations import ZERO, as_token
 from corefcli.omissions import Omission
 
 
@@ -51,7 +51,7 @@ def _in_order(document: Document) -> Iterator[tuple[int, str, bool]]:
     for sentence in document.sentences:
         rows, count, length = [], 0, len(sentence.words) - len(sentence.empty_nodes)
         for index, word in enumerate(sentence.forms):
-            form, node = "_".join(word.split()) or "_", sentence.empty_nodes.get(index)
+            form, node = as_token(word), sentence.empty_nodes.get(index)
             count += node is None
             parent = node.deps[0][0] if node and node.deps else ""
             place = int(parent) if parent.isdecimal() and 0 < int(parent) <= length else count
