@@ -4,7 +4,7 @@ A *position* counts the words of a whole document from 0. CorefUD's empty nodes 
 its multiword-token ranges do not. Every span is half-open, like a Python slice.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from statistics import mode
@@ -119,8 +119,17 @@ EntityTable = Mapping[str, Entity]  # by id. They are described, and their menti
 class Quotation(NamedTuple):
     span: Span  # with its marks. It may run on past the end of a chunk
     entity: str | None  # the speaker's id
-    probability: float | None = None
+    probability: float | None = None  # that the speaker is right
     step: int = 0  # as a `Link` has it
+    addressee: str | None = None
+
+    def mapped(self, heir: Callable[[str], str | None]) -> "Quotation":
+        """With other ids for both people. No one is their own addressee."""
+        speaker, addressee = (id and heir(id) for id in (self.entity, self.addressee))
+        probability = self.probability if speaker else None
+        return self._replace(
+            entity=speaker, probability=probability, addressee=None if addressee == speaker else addressee
+        )
 
 
 class Relation(NamedTuple):

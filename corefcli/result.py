@@ -53,6 +53,12 @@ class Result(Database):
         where = f"start BETWEEN {span.start} AND {span.end} AND stop <= {span.end} AND text NOT NULL"
         return list(self.query(f"SELECT entity, start, stop FROM found WHERE {where} ORDER BY start, stop DESC"))
 
+    def drop_verbs(self) -> None:
+        """Where a language drops its subjects, a model may take a verb of speech for the speaker."""
+        texts = self.query("SELECT DISTINCT text FROM found WHERE type = 'person' AND rest IS NULL")
+        verbs = [row for row in texts if row[0] in self.language.speech_verbs]
+        self.run("DELETE FROM found WHERE type = 'person' AND rest IS NULL AND text = ?", verbs)
+
     def drop_singletons(self) -> None:
         alone = "SELECT entity FROM found GROUP BY entity HAVING count(text) = 1"
         self.run(f"DELETE FROM found WHERE text NOT NULL AND entity IN ({alone})")
@@ -68,7 +74,7 @@ class Result(Database):
 
 def to_row(item: Decision) -> tuple[Any, ...]:
     if isinstance(item, Quotation):
-        return item.entity, item.probability, item.step, *item.span, None, None, None, None
+        return item.entity, item.probability, item.step, *item.span, None, None, None, item.addressee
     mention = item.mention
     is_plain = len(mention.parts) == 1 and mention.head is None and mention.zero is None
     rest = None if is_plain else json.dumps([mention.parts, mention.head, mention.zero])
@@ -79,7 +85,7 @@ def to_row(item: Decision) -> tuple[Any, ...]:
 def from_row(row: tuple[Any, ...]) -> Decision:
     entity, probability, step, start, end, text, pronoun, type, rest = row
     if text is None:
-        return Quotation(Span(start, end), entity, probability, step)
+        return Quotation(Span(start, end), entity, probability, step, rest)
     parts, head, zero = json.loads(rest) if rest else ([(start, end)], None, None)
     return Link(
         Mention(tuple(map(Span._make, parts)), head, zero, probability), entity, text, bool(pronoun), type, step

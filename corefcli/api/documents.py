@@ -135,7 +135,8 @@ def present(chunk: Chunk) -> Document:
     def quotation(found: Quoted) -> Quotation:
         (start, end), end_char = found.words, found.start_char + len(found.text)
         places = {"start": start, "end": end, "start_char": found.start_char, "end_char": end_char}
-        return Quotation(text=found.text, speaker=numbers.get(found.speaker), **places)
+        speaker, addressee = numbers.get(found.speaker), numbers.get(found.addressee)
+        return Quotation(text=found.text, speaker=speaker, addressee=addressee, probability=found.probability, **places)
 
     def entity(row: inner.Entity, chain: list[inner.Mention]) -> Entity:
         described: dict[str, Any] = {key: getattr(row, key) for key in ("name", "type", "aliases", "pronouns")}

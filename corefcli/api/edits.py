@@ -70,7 +70,10 @@ def edited(now: Annotation, then: Annotation, chunk: Chunk) -> Chunk:
         mentions = listed[index].mentions if index is not None and index < len(listed) else ()
         return next((owners[own] for own in mentions if own in owners), None)
 
-    quotations = tuple(inner.Quotation(span(each.start, each.end), speaker(each.speaker)) for each in now.quotations)
+    quotations = tuple(
+        inner.Quotation(span(each.start, each.end), speaker(each.speaker), each.probability, 0, speaker(each.addressee))
+        for each in now.quotations
+    )
     document = document.with_entities(entity for entity in entities if entity.mentions).as_revision_of(document)
     document = replace(
         document, quotations=quotations or (document.quotations and ()), conventions=now.conventions or ""

@@ -58,6 +58,8 @@ class Quotation:
     start_char: int
     end_char: int
     speaker: int | None  # an index into the document's entities
+    addressee: int | None = None  # likewise
+    probability: float | None = None  # that the speaker is right
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -15,8 +15,7 @@ _NARRATOR_SHARE = 0.02  # of all mentions; below it, "I" outside quotations belo
 
 def gather_characters(
     result: Result, sentences: Callable[[], Iterable[Sentence]], has_speakers: bool, adds_names: bool
-) -> str | None:
-    """Gives the narrator's id, if there is one."""
+) -> None:
     language = result.language
     usages, mentions = survey_names(result.as_clustered(), language)
     narrating = usages.pop(NARRATOR, None)
@@ -33,4 +32,3 @@ def gather_characters(
     result.rewrite(
         follow_names(result, lambda each, quotation: characters.get(name_of(each, quotation, language), ()), narrator)
     )
-    return narrator

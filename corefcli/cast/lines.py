@@ -117,9 +117,7 @@ class MentionTable(LineTable):
                 chains[id].append(mention if id == before else replace(mention, probability=None))
         owners = {mention.span: id for id, own in chains.items() for mention in own}
         heirs = {id: owners.get(span) for span, (_, id) in old.items() if id not in chains}
-        quotations = document.quotations and tuple(
-            q._replace(entity=heirs.get(q.entity or "", q.entity)) for q in document.quotations
-        )
+        quotations = document.quotations and tuple(q.mapped(lambda id: heirs.get(id, id)) for q in document.quotations)
         kept = (
             replace(entities[id], mentions=tuple(own), type=types.get(id, entities[id].type))
             for id, own in chains.items()
@@ -152,11 +150,11 @@ class QuotationTable(LineTable):
         old = {each.span: each for each in document.quotations or ()}
         found = {} if self._is_whole([span in rows for span in old]) else dict(old)
         for span, row in rows.items():
-            name, before = row.cells["speaker"].strip(), old.get(span, Quotation(span, None)).entity
-            is_kept = not name or (before and alias_key(name) == alias_key(table[before].name))
-            if not is_kept and (before := self._names.get(alias_key(name))) is None:
-                raise self._fault(row, f"no one is called {excerpt(name)}; give a name or an alias from the cast")
-            found[span] = Quotation(span, before if name else None)
+            before = old.get(span, Quotation(span, None))
+            speaker = self._person(row, "speaker", before.entity, table)
+            addressee = self._person(row, "addressee", before.addressee, table)
+            probability = before.probability if speaker == before.entity else None
+            found[span] = Quotation(span, speaker, probability, addressee=None if addressee == speaker else addressee)
         spans = sorted(found)
         for first, second in pairwise(spans):
             if first.end > second.start:
@@ -165,6 +163,17 @@ class QuotationTable(LineTable):
                 )
         entities = (replace(table[each.id], mentions=each.mentions) for each in document.entities if each.mentions)
         return replace(document.with_entities(entities), quotations=tuple(found[span] for span in spans))
+
+    def _person(self, row: _Row, column: str, before: str | None, table: EntityTable) -> str | None:
+        if column not in row.cells:
+            return before
+        if not (name := row.cells[column].strip()):
+            return None
+        if before and alias_key(name) == alias_key(table[before].name):
+            return before
+        if alias_key(name) not in self._names:
+            raise self._fault(row, f"no one is called {excerpt(name)}; give a name or an alias from the cast")
+        return self._names[alias_key(name)]
 
 
 def _by_name(table: EntityTable) -> dict[str, str]:

@@ -6,7 +6,7 @@ from heapq import merge
 from corefcli.cast.quotations import in_quotations, start_of
 from corefcli.document import Decision, Link, Mention, Quotation, Sentence, Span
 from corefcli.language import Language, Pronoun
-from corefcli.language.names import alias_key, name_within, stands_alone
+from corefcli.language.names import alias_key, name_within, stands_alone, without_epithet
 from corefcli.result import Result
 
 # The characters that a mention may name, the likeliest first, given the quotation that it stands in.
@@ -41,6 +41,8 @@ def follow_names(result: Result, owners: Owners, narrator: str | None = None) ->
             owner = narrator
         elif owner == narrator and not own and quotation is None:
             owner = None
+        if isinstance(each, Quotation) and each.addressee in current:
+            each = each._replace(addressee=current[each.addressee])
         yield each._replace(entity=owner) if owner else each
 
 
@@ -67,7 +69,7 @@ def with_missed_names(
 
 
 def _names(link: Link, occurrence: Link, language: Language) -> bool:
-    inner = "".join(name_within(link.text, language))
+    inner = "".join(name_within(without_epithet(link.text, language), language))
     return link.span == occurrence.span or alias_key(occurrence.text) in alias_key(inner)
 
 

@@ -1,19 +1,17 @@
 """Cutting a document into scenes, and each scene's quotations into turns with what the text shows of their speakers."""
 
 from bisect import bisect_left
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from corefcli.document import ALIVE, Decision, Link, Quotation, Sentence, Span
 from corefcli.language import Language
-from corefcli.language.names import parse_name
+from corefcli.language.names import parse_name, without_epithet
 from corefcli.language.quotations import QuoteTracker
 
 _SCENE_WORDS = 3000  # from which on a scene ends at the next pause in the talk
 _PAUSE_WORDS = 120
 _LONGEST_SCENE = 12_000
-_PRESENCE_WORDS = 400
 _TAG_REACH = 8  # words between a quotation and the one who says it
 _BEFORE_ADDRESS = frozenset([*",;!?.“\"‘'—«»„–¡", "--", "``"])
 _ADDRESS_WORDS = 4
@@ -72,22 +70,45 @@ class Scene:
                 (turn.addressed if self.is_named(address) else turn.hailed).append(address)
         return turns
 
-    def present(self, turn: Turn) -> Counter[str]:
-        """How often each entity is named by the narration around a turn, or narrates there."""
-        start = self.span(self.quotations[turn.quotations[0]]).start
-        near = (
-            i
-            for i in self._mentions(start - _PRESENCE_WORDS, start + _PRESENCE_WORDS // 2)
-            if not self._quoted[self._starts[i]]
-        )
-        alive = (index for index in near if self.links[index].type in (None, *ALIVE))
-        return Counter(self.links[index].entity for index in alive if self.is_named(index, or_narrating=True))
+    def narrated(self) -> list[int]:
+        return [index for index, start in enumerate(self._starts) if not self._quoted[start]]
+
+    def next_actors(self, turn: Turn) -> list[int]:
+        """Who opens the paragraph after the turn's, if that is all narration."""
+        own = self._paragraphs[self.span(self.quotations[turn.quotations[-1]]).start]
+        start, end = (bisect_left(self._paragraphs, own + step) for step in (1, 2))
+        subject = self._subject(self._narration(start, 1)) if start < end and not any(self._quoted[start:end]) else None
+        return [] if subject is None else [subject]
+
+    def hearers(self, turn: Turn) -> list[int]:
+        """The next person after the speaker in a tag, as in: she said to [Tom]."""
+        words = self._narration(self.span(self.links[turn.tags[0]]).end, 1)[:_TAG_REACH] if turn.tags else range(0)
+        return [index for index in self._mentions(words.start, words.stop) if self.links[index].type in ALIVE][:1]
+
+    def spoken_of(self, turn: Turn) -> list[int]:
+        others = (index for index in turn.inner if index not in turn.addressed)
+        return [index for index in others if self.is_named(index) or self.language.gender(self.links[index].text)]
+
+    def asks(self, turn: Turn) -> bool:
+        end = self.span(self.quotations[turn.quotations[-1]]).end
+        return "?" in self.words[end - 2 : end]
+
+    def is_beside_verb(self, index: int) -> bool:
+        return not self.language.speech_verbs.isdisjoint(self._beside(index, 1))
+
+    def goes_on(self, index: int) -> bool:
+        """Whether a tag's verb is one such as "added"."""
+        return not self.language.continuing.isdisjoint(self._beside(index, 2))
+
+    def _beside(self, index: int, reach: int) -> list[str]:
+        start, end = self.span(self.links[index])
+        return [word.lower() for word in self.words[max(0, start - 1) : start] + self.words[end : end + reach]]
 
     def is_named(self, index: int, or_narrating: bool = False) -> bool:
         link = self.links[index]
         if or_narrating and link.text.lower() in self.language.narrating:
             return True
-        return not link.pronoun and parse_name(link.text, self.language) is not None
+        return not link.pronoun and parse_name(without_epithet(link.text, self.language), self.language) is not None
 
     def _pause(self, before: Span | None, start: int) -> int:
         if before is None:
@@ -155,12 +176,15 @@ class Scene:
         if span.start and self.words[span.start - 1] in (",", ":", "--", "—", ";"):
             before = self._narration(span.start - 1, -1)
             resumes = before.start > 0 and self._quoted[before.start - 1] and self.words[before.start - 2] != "."
-            if not resumes and (self._has_verb(before) or self.words[span.start - 1] == ":"):
+            leads_in = (
+                self.words[span.start - 1] == ":" or self._paragraphs[span.start - 1] < self._paragraphs[span.start]
+            )
+            if not resumes and (leads_in or self._has_verb(before)):
                 tags.append(self._speaker_before(before))
         return [tag for tag in tags if tag is not None]
 
     def _speaker_before(self, words: range) -> int | None:
-        """The one next to the last verb of speech, or else the sentence's subject."""
+        """The one next to the last verb of speech, or else the subject of the last clause before it."""
         verb = max(
             (position for position in words if self.words[position].lower() in self.language.speech_verbs),
             default=words.start,
@@ -171,7 +195,19 @@ class Scene:
         nearest = next(
             (index for index in beside if self.links[index].text.lower() not in self.language.not_subjects), None
         )
-        return self._subject(words) if nearest is None else nearest
+        subjects = [index for index in self._mentions(words.start, verb) if self._opens_clause(index, words.start)]
+        return next((each for each in (nearest, *subjects[-1:]) if each is not None), self._subject(words))
+
+    def _opens_clause(self, index: int, sentence_start: int) -> bool:
+        link, language = self.links[index], self.language
+        start, end = self.span(link)
+        if link.type not in (None, *ALIVE) or link.text.lower() in language.not_subjects:
+            return False
+        if index and self._starts[index - 1] == start:  # it owns something
+            return False
+        before = self.words[start - 1].lower()
+        has_relative = not language.after_name.isdisjoint(self.words[end : end + 2])
+        return link.pronoun or start == sentence_start or before in (",", ";", *language.before_subject) or has_relative
 
     def _has_verb(self, words: range) -> bool:
         return any(self.words[position].lower() in self.language.speech_verbs for position in words)

@@ -74,6 +74,7 @@ class Language:
         self.narrating = words("narrating")  # the subject "I"
         self.narrator: str = data.pop("narrator", "narrator")  # the name of one who has no other
         self.conjunctions = words("conjunctions")  # Tom [and] Mary
+        self.before_subject = words("before_subject") | self.conjunctions  # [when] Ann came
         self.not_subjects = words("not_subjects")  # pronouns that cannot be the one who speaks
         self.acronyms = words("acronyms")  # that are spelt like pronouns, in capitals
         self.articles, self.determiners = words("articles"), words("determiners")  # the definite ones, and all
@@ -85,8 +86,14 @@ class Language:
             for group in _groups(own)
             for word in group
         }
+        genders = {"men": MALE, "women": FEMALE}
+        self.nouns = {word: title.gender for word, title in self.titles.items() if title.gender} | {  # for people
+            word: genders[kind] for kind, own in data.pop("nouns", {}).items() for word in own.split()
+        }
         self.ranks = words("ranks")  # titles that name someone even in lower case: le baron
         self.kinship = words("kinship")  # titles that go with any other
+        self.wives_titles = words("wives_titles")  # those that may be a mother's, beside her daughter's surname
+        self.wives = words("wives")  # his [wife]
         self.plain_titles = words("plain_titles")  # those of people who are called by nicknames
         self.capital_nouns: bool = data.pop("capital_nouns", False)  # whether common nouns have capitals too
         self.trusts_capitals: bool = data.pop("trusts_capitals", False)  # whether `in_text` is left out
@@ -94,12 +101,14 @@ class Language:
         endings = (each.partition(">") for each in words("endings"))  # of names' cases. a>b leaves b in the stem
         self._endings = sorted(((old, new) for old, _, new in endings), key=lambda each: (-len(each[0]), each))
         self.nicknames = [list(map(self.stem, group)) for group in _groups(data.pop("nicknames", ""))]
+        self.diminutives = words("diminutives")  # endings that make a nickname of any name
         self.before_name, self.after_name = words("before_name"), words("after_name")  # [poor] Ann [herself]
         self.particles = words("particles")  # Anne [de] Witt
         self.not_names = words("not_names") | self.before_name  # even with a capital
         self.addresses = words("addresses")  # which mean someone else in each mouth
 
         self.speech_verbs = words("speech_verbs")
+        self.continuing = words("continuing")  # those of them with which a speaker goes on
         self.before_verb = words("before_verb")  # in a speech tag: [s']écria-t-il
         self.strict_tags: bool = data.pop("strict_tags", False)  # whether a tag needs one of `speech_verbs`
         self.dashes = frozenset(data.pop("dashes", "— – ― -- -").split())  # that may open a line of dialogue

@@ -11,6 +11,7 @@ from corefcli.language import FEMALE, UNSPACED, Language
 
 _LONGEST_NAME = 6  # words
 _SHORT_WORDS = 5
+_EPITHET_WORDS = 2
 _MAX_CANDIDATES = 1000
 _NEEDLESS_SPACE = re.compile(r" (?=[,.;:!?)\]%]( |$)|['’]s\b|- )|(?<=[(\[$]) |(?<= -) |(?<=s) (?=['’]( |$))")
 _INSIDE_A_PHRASE = re.compile(rf"(?<=[^\W\d_]['’]) |(?<={UNSPACED.pattern}) (?={UNSPACED.pattern})")
@@ -89,6 +90,28 @@ def parse_name(phrase: str, language: Language) -> PersonName | None:
     title, gender, exclusive = titles[0] if titles else ("", "", False)
     forms = (sorted({word}.union(*(group for group in language.nicknames if word in group))) for word in words)
     return PersonName(title, tuple(words), gender, exclusive, tuple(map(tuple, forms)))
+
+
+def without_epithet(phrase: str, language: Language) -> str:
+    """Of "the gentle Mrs. Hale", the name. Any other phrase stays."""
+    article, *words = phrase.split(" ")
+    count = next((n for n, word in enumerate(words) if not word.islower()), 0)
+    has_epithet = 0 < count <= _EPITHET_WORDS and article.lower() in language.articles and not language.capital_nouns
+    is_plain = all(word.isalpha() and word not in language.after_head | language.conjunctions for word in words[:count])
+    return " ".join(words[count:]) if has_epithet and is_plain and words[count][0].isupper() else phrase
+
+
+@lru_cache(maxsize=8192)
+def gender_of(phrase: str, language: Language) -> str:
+    """As a pronoun, a title or a noun such as "girl" shows it."""
+    if gender := language.gender(phrase):
+        return gender
+    if name := parse_name(phrase, language):
+        return name.gender
+    first, *rest = _key(phrase).split() or [""]
+    ends = (n for n, word in enumerate(rest) if word == "," or (word in language.after_head and word[0] != "'"))
+    words = [first, *rest[: next(ends, None)]]
+    return language.nouns.get(words[-1], "") if language.conjunctions.isdisjoint(words) else ""
 
 
 def names_clash(first: PersonName, second: PersonName) -> bool:

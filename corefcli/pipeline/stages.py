@@ -5,11 +5,13 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
+from corefcli.cast.anchoring import anchor_pronouns
+from corefcli.cast.answering import merge_answerers
 from corefcli.cast.characters import gather_characters
 from corefcli.cast.corrections import Corrections
 from corefcli.cast.groups import find_members, link_pairs, part_groups
 from corefcli.cast.quotations import find_quotations, with_whole_quotations
-from corefcli.cast.speakers import join_turns, settle_speakers
+from corefcli.cast.speakers import settle_speakers
 from corefcli.chunks import Chunk
 from corefcli.config import Conventions, ModelConfig, SystemConfig
 from corefcli.describing import Describer, joins_in
@@ -64,8 +66,8 @@ class Revised(NamedTuple):
 
 
 @contextmanager
-def revise(task: Task) -> Iterator[Revised]:
-    """Wait for all of the resolver's decisions, and run the passes over them."""
+def gathered(task: Task) -> Iterator[Result]:
+    """Wait for all of the resolver's decisions, and run the passes that come before the choice of speakers."""
     document, plan = task.document, task.plan
     language = plan.language.in_text(each.words for each in document.sentences())
     joins = joins_in(chunk.document for chunk in document.chunks())
@@ -73,7 +75,25 @@ def revise(task: Task) -> Iterator[Revised]:
         if plan.quotations:
             result.rewrite(with_whole_quotations(result, find_quotations(document.sentences(), plan.language)))
         if plan.cast_from is not None:
-            _settle_cast(result, document, document.words >= plan.cast_from, not plan.gold_mentions)
+            # A corpus's own words get only the mentions that its conventions have.
+            link_pairs(result, document.sentences(), not plan.gold_mentions and bool(document.first.document.layout))
+        if plan.cast_from is not None and document.words >= plan.cast_from:
+            result.rewrite(part_groups(result))
+            gather_characters(result, document.sentences, document.has_speakers, not plan.gold_mentions)
+            result.rewrite(anchor_pronouns(result, result.entities(), language))
+            merge_answerers(result, document.sentences())
+        yield result
+
+
+@contextmanager
+def revise(task: Task) -> Iterator[Revised]:
+    """Run all the passes."""
+    document, plan = task.document, task.plan
+    with gathered(task) as result:
+        if plan.cast_from is not None and not document.has_speakers and result.count_quotations():
+            result.rewrite(settle_speakers(result, document.sentences(), document.words >= plan.cast_from))
+        if plan.quotations and not plan.gold_mentions:
+            result.drop_verbs()
         corrections = plan.corrections and plan.corrections.of(document.first.document)
         if corrections:
             corrections.apply(result, document.sentences(), document.first.document.corrected)
@@ -81,18 +101,6 @@ def revise(task: Task) -> Iterator[Revised]:
             result.drop_singletons()
         table = corrections.renamed(result.entities()) if corrections else result.entities()
         yield Revised(result, table, list(find_members(result, table)) if plan.cast_from is not None else ())
-
-
-def _settle_cast(result: Result, document: SpooledDocument, is_long: bool, adds_mentions: bool) -> None:
-    # A corpus's own words get only the mentions that its conventions have.
-    link_pairs(result, document.sentences(), adds_mentions and document.first.document.layout is not None)
-    if is_long:
-        result.rewrite(part_groups(result))
-        narrator = gather_characters(result, document.sentences, document.has_speakers, adds_mentions)
-        if not document.has_speakers:
-            result.rewrite(settle_speakers(result, document.sentences(), narrator))
-    elif not document.has_speakers and result.count_quotations() > 1:
-        result.rewrite(join_turns(result, document.sentences()))
 
 
 def attach(task: Task, revised: Revised) -> Iterator[Chunk]:
@@ -108,7 +116,7 @@ def attach(task: Task, revised: Revised) -> Iterator[Chunk]:
                 mentions.setdefault(item.entity, []).append(item.mention.shifted(-offset))
             else:
                 span = Span(item.span.start - offset, item.span.end - offset)
-                quotations.append(item._replace(span=span, entity=item.entity if item.entity in entities else None))
+                quotations.append(item._replace(span=span).mapped(lambda id: id if id in entities else None))
             item = next(decisions, None)
         document = document.with_entities(replace(entities[id], mentions=tuple(own)) for id, own in mentions.items())
         if isinstance(document.source, CorefudSource) and plan.conventions.zeros and not plan.gold_mentions:

@@ -11,6 +11,8 @@ from corefcli.render.surface import Surface
 @dataclass
 class Quoted:
     speaker: str | None  # an entity's id
+    addressee: str | None
+    probability: float | None
     words: Span  # counted through the document, without empty nodes
     start_char: int
     text: str = ""
@@ -28,9 +30,11 @@ class QuotationCollector:
         surface = Surface(chunk.document, show_empty_nodes=False)
         before, size = surface.words_before(), len(surface.words)
         parts = [(quoted, 0, end) for quoted, end in self._open]
-        for (start, end), speaker, *_ in chunk.document.quotations or ():
+        for (start, end), speaker, probability, _, addressee in chunk.document.quotations or ():
             words = Span(self._words + before[start], 0)
-            parts.append((Quoted(speaker, words, self._characters + surface.starts[start]), surface.starts[start], end))
+            rounded = probability and round(probability, 4)
+            quoted = Quoted(speaker, addressee, rounded, words, self._characters + surface.starts[start])
+            parts.append((quoted, surface.starts[start], end))
         self._open = []
         for quoted, start_char, end in parts:
             if end > size:

@@ -115,7 +115,7 @@ class MentionsWriter(TableWriter):
 
 
 class QuotationsWriter(TableWriter):
-    columns = ("document", "speaker", "text", "start_char", "end_char", "chapter")
+    columns = ("document", "speaker", "text", "start_char", "end_char", "chapter", "addressee", "probability")
     keeps_fields = True
     _warned = False
 
@@ -126,10 +126,10 @@ class QuotationsWriter(TableWriter):
                 self._warned = True
                 logger.warning("%s has no speakers; they come from `predict` with a MEIC-DT model", chunk.document.key)
         for each in self._collector.add(chunk):
-            speaker = table[each.speaker].name if each.speaker else None
+            speaker, addressee = (id and table[id].name for id in (each.speaker, each.addressee))
             offsets = each.start_char, each.start_char + len(each.text)
-            word = each.words.start
-            yield word, chunk.document.key, speaker, each.text, *offsets, self._outline.chapter(word)
+            word, chapter = each.words.start, self._outline.chapter(each.words.start)
+            yield word, chunk.document.key, speaker, each.text, *offsets, chapter, addressee, each.probability
 
 
 def own_aliases(entity: Entity, language: Language) -> list[str]:

@@ -4,7 +4,7 @@ import pytest
 
 import corefcli
 from corefcli.language import ENGLISH
-from corefcli.language.names import parse_name
+from corefcli.language.names import gender_of, parse_name
 from corefcli.meic.memory.identity import Identity, signs_of
 from tests.cast.support import chains, resolved
 
@@ -132,3 +132,47 @@ def test_a_group_is_no_character_and_ends_with_its_scene(tmp_path):
     )
     assert list(chains(record).values()) == [["Mates", "we", "we"], ["We", "they"]]
     assert next(corefcli.read(tmp_path / "out.jsonl")).cast == ()
+
+
+def test_a_pronoun_leaves_someone_who_is_long_gone(tmp_path):
+    text = "[Mr. Orr|0] left. [He|0] never came back." + PAUSE * 120 + "[Mr. Pike|1] woke. [He|0] rang for [his|0] tea."
+    assert chains(resolved(tmp_path, text)) == {"Mr. Orr": ["Mr. Orr", "He"], "Mr. Pike": ["Mr. Pike", "He", "his"]}
+
+
+CALL = "“Sit down, [Nora|1],” said [Mr. Pike|2].\n\n“Never,” said [{}|0].\n\n" + PAUSE * 4 + "\n\n"
+
+
+@pytest.mark.parametrize(
+    ("other", "times", "is_one"), [("Mrs. Pike", 2, True), ("Mrs. Pike", 1, False), ("Ivy Orr", 2, False)]
+)
+def test_a_name_that_is_only_spoken_goes_to_the_one_who_answers(tmp_path, other, times, is_one):
+    assert len(chains(resolved(tmp_path, CALL.format(other) * times))) == 3 - is_one
+
+
+def test_a_diminutive_and_a_bare_rank_name_their_bearers(tmp_path):
+    text = tale("[Mr. Briggs|0] sat.", "[Briggsy|1] slept.", "[The Colonel|2] came.", "“Tea, [Colonel|3]?”")
+    assert sorted(map(len, chains(resolved(tmp_path, text)).values())) == [2, 2]
+
+
+@pytest.mark.parametrize(
+    ("phrase", "gender"),
+    [
+        ("the young girl", "she/her"),
+        ("her mother 's butler", "he/him"),
+        ("the man with a wife", "he/him"),
+        ("a boy and a girl", ""),
+    ],
+)
+def test_a_description_shows_its_gender(phrase, gender):
+    assert gender_of(phrase, ENGLISH) == gender
+
+
+@pytest.mark.parametrize(("described", "count"), [("his wife", 1), ("his sister", 2)])
+def test_a_first_name_joins_a_married_name_only_for_a_wife(tmp_path, described, count):
+    text = tale(*[f"[Ivy Orr|0] sang. [She|0] was [{described}|0]."] * 2, "[Mrs. Orr|1] slept.")
+    assert len(chains(resolved(tmp_path, text))) == count
+
+
+def test_two_men_whom_the_narration_calls_by_different_titles_stay_apart(tmp_path):
+    text = tale(*["[Mr. Orr|0] rode.", "[General Orr|0] slept."] * 10)
+    assert list(chains(resolved(tmp_path, text))) == ["Mr. Orr", "General Orr"]

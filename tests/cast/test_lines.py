@@ -64,3 +64,11 @@ def test_a_row_that_fits_nothing_is_named_and_nothing_changes(edit, tmp_path, ta
     before = (tmp_path / "out.jsonl").read_bytes()
     assert message in edit(table, old, new)
     assert (tmp_path / "out.jsonl").read_bytes() == before
+
+
+def test_a_corrected_speaker_has_no_probability_and_an_addressee_can_be_given(cli, saved, tmp_path):
+    resolved(tmp_path, TALE)
+    table = saved("speaker,addressee,start_char,end_char\nAnn,Eve,33,38\n")
+    record = json.loads(cli("convert", tmp_path / "out.jsonl", "--quotations", table).out)
+    first = record["quotations"][0]
+    assert (speakers(record)[0], record["names"][first["addressee"]], first["probability"]) == ("Ann", "Eve", None)

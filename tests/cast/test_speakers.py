@@ -95,3 +95,39 @@ def test_an_inch_mark_opens_no_quotation(tmp_path):
         '"Good,"',
         '"a fine year"',
     ]
+
+
+def test_a_quotation_has_an_addressee_and_a_probability_in_every_output(tmp_path):
+    record = resolved(tmp_path, talk())
+    assert [record["names"][each["addressee"]] for each in record["quotations"][:3]] == ["Bram", "Ada", "Bram"]
+    untagged, tagged = (each["probability"] for each in record["quotations"][:2])
+    assert 0.5 < untagged < tagged == 1
+    (document,) = corefcli.read(tmp_path / "out.jsonl")
+    first, row = document.quotations[0], document.rows("quotations")[0]
+    assert (document.entities[first.addressee].name, first.probability) == ("Bram", untagged)
+    assert (row["addressee"], row["probability"]) == ("Bram", untagged)
+    assert (
+        document.with_cast([corefcli.Character(name="Abe", aliases=("Bram",))]).rows("quotations")[0]["addressee"]
+        == "Abe"
+    )
+
+
+def test_a_tag_says_who_is_spoken_to(tmp_path):
+    text = "“Tea?” said [Ada|0].\n\n“[You|7] look ill,” said [Bram|1] to [Cleo|2]."
+    assert chains(resolved(tmp_path, text))["Cleo"] == ["You", "Cleo"]
+
+
+def test_a_verb_of_speech_is_no_person(tmp_path):
+    assert chains(resolved(tmp_path, "[Ada|0] came. “Go,” [said|0].", cast_from=10**9)) == {"Ada": ["Ada"]}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[Cleo|2] sat down, when [Ada|0] came up to [her|2] and said, “Go home.”",
+        "[Cleo|2] sat down. [Ada|0] felt [their|3] rudeness, adding,\n\n“Go home.”",
+        "[Cleo|2] sat down. “Go home,” said [the gentle Ada|2]. [Ada|0] left.",
+    ],
+)
+def test_a_tag_is_found_in_a_long_sentence_and_behind_an_epithet(tmp_path, text):
+    assert speakers(resolved(tmp_path, text)) == ["Ada"]

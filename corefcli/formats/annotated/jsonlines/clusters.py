@@ -10,7 +10,7 @@ from corefcli.files.database import Database
 from corefcli.render.quotations import Quoted
 
 _TABLES = """CREATE TABLE mentions (entity, clusters, char_clusters, probabilities);
-CREATE TABLE quotations (start_char, end_char, start, end, speaker)"""
+CREATE TABLE quotations (start_char, end_char, start, end, probability, speaker, addressee)"""
 
 
 class Clusters(Database):
@@ -30,7 +30,7 @@ class Clusters(Database):
             probability = "null" if mention.probability is None else str(round(mention.probability, 4))
             rows.append((number, f"[{self._words + first},{self._words + last}]", offsets or "", probability))
         self.insert("mentions", rows)
-        self.insert("quotations", ((q.start_char, q.start_char + len(q.text), *q.words, q.speaker) for q in quotations))
+        self.insert("quotations", map(_row, quotations))
         self._words += len(words)
 
     def by_entity(self, key: str, comma: str) -> Iterator[str]:
@@ -38,10 +38,21 @@ class Clusters(Database):
         return _array((_array(([item.replace(",", comma)] for _, item in own), comma) for _, own in groups), comma)
 
     def quotations(self, comma: str, numbers: Mapping[str, int], with_offsets: bool) -> Iterator[str]:
-        keys = ["start_char", "end_char"] * with_offsets + ["start", "end", "speaker"]
+        keys = ["start_char", "end_char"] * with_offsets + ["start", "end", "probability", "speaker", "addressee"]
         rows = self.query(f"SELECT {', '.join(keys)} FROM quotations ORDER BY start")
-        items = (dict(zip(keys, (*places, numbers.get(speaker)), strict=True)) for *places, speaker in rows)
+        items = (dict(zip(keys, (*row[:-2], *map(numbers.get, row[-2:])), strict=True)) for row in rows)
         return _array(([json.dumps(item, separators=(comma, comma.replace(",", ":")))] for item in items), comma)
+
+
+def _row(each: Quoted) -> tuple[object, ...]:
+    return (
+        each.start_char,
+        each.start_char + len(each.text),
+        *each.words,
+        each.probability,
+        each.speaker,
+        each.addressee,
+    )
 
 
 def _array(items: Iterable[Iterable[str]], comma: str) -> Iterator[str]:

@@ -121,8 +121,10 @@ def read_quotations(record: Record, word_count: int, entity_ids: set[str]) -> tu
         return None
     quotations = []
     for item in record.items("quotations"):
-        start, end, speaker = (item.get(key) if isinstance(item, dict) else None for key in ("start", "end", "speaker"))
+        start, end = (item.get(key) if isinstance(item, dict) else None for key in ("start", "end"))
         if type(start) is not int or type(end) is not int or not 0 <= start < end <= word_count:
             raise BadRecord("a quotation's 'start' and 'end' are no span of the words; remove the key 'quotations'")
-        quotations.append(Quotation(Span(start, end), str(speaker) if str(speaker) in entity_ids else None))
+        probability = stated if type(stated := item.get("probability")) in (int, float) and 0 <= stated <= 1 else None
+        found = Quotation(Span(start, end), str(item.get("speaker")), probability, addressee=str(item.get("addressee")))
+        quotations.append(found.mapped(lambda id: id if id in entity_ids else None))
     return tuple(sorted(quotations, key=lambda quotation: quotation.span))
