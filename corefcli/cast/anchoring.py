@@ -31,7 +31,7 @@ def anchor_pronouns(decisions: Iterable[Decision], table: EntityTable, language:
                 if each.type in (None, *ALIVE) and each.entity != NARRATOR_ID:
                     latest[gender, register] = each
             moved.pop(each.entity, None)
-        elif isinstance(each, Link) and (gender := language.gender(each.text)):
+        elif isinstance(each, Link) and each.type in (None, *ALIVE) and (gender := language.gender(each.text)):
             other = latest.get((gender, is_quoted))
             is_near = other is not None and position - other.span.start < _ANTECEDENT_REACH
             if other and is_near and present.get((each.entity, is_quoted), 0) < position:

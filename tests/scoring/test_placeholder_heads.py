@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -54,3 +55,16 @@ def test_a_perfect_model_gets_a_full_dev_score(monkeypatch, headed, placeholders
     resolver = SimpleNamespace(config=ModelConfig(EncoderConfig("none")), resolve=None)
     scores = evaluation.evaluate(resolver, list(read_documents(placeholders)), Conventions("es_cuentos", "es"))
     assert scores.conll == pytest.approx(100)
+
+
+def test_a_dev_file_with_heads_and_no_trees_is_scored_by_exact_match(monkeypatch, headed, tmp_path):
+    bare = re.sub(r"(?m)^(\d+\t(?:[^\t]*\t){5})\d+\t[^\t]*\t[^\t]*", r"\1_\t_\t_", headed.read_text("utf-8"))
+    (path := tmp_path / "bare.conllu").write_text(bare, "utf-8")
+
+    def without_heads(document, *_):
+        entities = (replace(e, mentions=tuple(replace(m, head=None) for m in e.mentions)) for e in document.entities)
+        return replace(document, entities=tuple(entities))
+
+    monkeypatch.setattr(evaluation, "resolve_document", without_heads)
+    resolver = SimpleNamespace(config=ModelConfig(EncoderConfig("none")), resolve=None)
+    assert evaluation.evaluate(resolver, list(read_documents(path)), Conventions("", "es")).conll == pytest.approx(100)

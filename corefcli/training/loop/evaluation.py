@@ -5,13 +5,12 @@ from typing import NamedTuple
 
 from corefcli.config import Conventions
 from corefcli.document import Document
-from corefcli.formats.annotated.corefud.heads import with_heads, with_placeholders_moved
+from corefcli.formats.annotated.corefud.heads import has_trees, with_heads, with_placeholders_moved
 from corefcli.formats.annotated.zeros import remove_empty_nodes
 from corefcli.language import language_of
 from corefcli.pipeline.stages import Plan, resolve_document
 from corefcli.resolving import Resolver
 from corefcli.scoring import Match, Scores, Settings, score_documents
-from corefcli.training.data.survey import is_tagged
 
 
 class DevSet(NamedTuple):
@@ -20,9 +19,9 @@ class DevSet(NamedTuple):
 
 
 def evaluate(resolver: Resolver, documents: Sequence[Document], conventions: Conventions) -> Scores:
-    """By CorefUD's rules where the files have heads and tags, and otherwise by exact match. Zeros are predicted."""
+    """By CorefUD's rules where the files have heads and trees, and otherwise by exact match. Zeros are predicted."""
     mentions = (mention for document in documents for entity in document.entities for mention in entity.mentions)
-    official = is_tagged(documents) and all(m.head is not None for m in mentions)
+    official = any(map(has_trees, documents)) and all(m.head is not None for m in mentions)
 
     plan = Plan(resolver.resolve, conventions, language_of(conventions.language)).with_passes_of(resolver.config)
 

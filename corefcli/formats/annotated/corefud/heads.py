@@ -15,6 +15,12 @@ from corefcli.formats.annotated.corefud import annotation, syntax
 _UDAPI_FAULTS = (ValueError, LookupError, AssertionError, AttributeError, TypeError, StopIteration)
 
 
+def has_trees(document: Document) -> bool:
+    source = document.source
+    lines = (source.lines[index] for index in source.word_lines) if isinstance(source, syntax.CorefudSource) else ()
+    return any(syntax.split_columns(line)[syntax.HEAD] not in ("_", "0") for line in lines)
+
+
 def with_heads(document: Document) -> Document:
     """Give a head to each mention that has none. Only a CoNLL-U file has trees; elsewhere it is the first word."""
     source = document.source
