@@ -26,7 +26,7 @@ from scipy.optimize import linear_sum_assignment
 from corefcli.files.lines import read_fragments
 
 PROGRAM = [sys.executable, "-m", "corefcli"]
-TARGETS = (74, 93, 75, 98)
+TARGETS = (83, 96, 85, 98)
 ENDS_IN_NAME = re.compile(r"(\b(?:Mrs?|Dr|St|M|Mlle|Mme)\.?|\b(?:Miss|Lady|Sir|Lord)|[a-z,;]\s+[A-Z][a-z]+)\s+$")
 
 

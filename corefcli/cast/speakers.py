@@ -16,7 +16,9 @@ _SURE = 0.6
 Speaker = str | None  # an entity's id
 
 
-def settle_speakers(result: Result, sentences: Iterable[Sentence], is_long: bool) -> Iterator[Decision]:
+def settle_speakers(
+    result: Result, sentences: Iterable[Sentence], is_long: bool, threshold: float | None
+) -> Iterator[Decision]:
     """In a short text the model's own speaker stands, with its "I" and "you", unless another is likely."""
     from corefcli.cast.signs import Signs  # loads NumPy
 
@@ -29,7 +31,8 @@ def settle_speakers(result: Result, sentences: Iterable[Sentence], is_long: bool
         for turn, (speaker, probability), addressee in zip(turns, chosen, addressees, strict=False):
             own = [scene.quotations[index] for index in turn.quotations]
             chosen_before = {each.entity for each in own}
-            if not is_long and speaker not in chosen_before and None not in chosen_before and probability < _SURE:
+            least = max(threshold or 0, _SURE * chosen_before.isdisjoint({speaker, None}))
+            if not is_long and chosen_before != {speaker} and probability <= least:
                 continue
             if is_long or chosen_before != {speaker}:
                 _move_pronouns(scene, turn, speaker, addressee)

@@ -127,7 +127,7 @@ class Planner:
         made = {**self.made_with[self._candidates.index(setup)], "language": language.code, "conventions": own.name}
         self._announce(made, language)
         plan = Plan(partial(self.runner.resolve, setup), self._overridden(own), language, made, self.gold_mentions)
-        return plan._replace(corrections=self.corrections).with_passes_of(config)
+        return plan._replace(corrections=self.corrections, threshold=setup.options.threshold).with_passes_of(config)
 
     def _announce(self, made: dict[str, Any], language: Language) -> None:
         told = f"{language.name}, with the model {made['model']} and the conventions of {made['conventions']}"

@@ -36,6 +36,7 @@ class Plan(NamedTuple):
     quotations: bool = False  # whether they are reported, with their speakers
     cast_from: int | None = None  # the number of words from which on each character is gathered into one entity
     corrections: Corrections | None = None  # the reader's own cast
+    threshold: float | None = None  # the user's, which a new speaker in a short text has to pass too
 
     def with_passes_of(self, config: SystemConfig) -> Self:
         if not isinstance(config, ModelConfig) or not config.dialogue:
@@ -91,7 +92,9 @@ def revise(task: Task) -> Iterator[Revised]:
     document, plan = task.document, task.plan
     with gathered(task) as result:
         if plan.cast_from is not None and not document.has_speakers and result.count_quotations():
-            result.rewrite(settle_speakers(result, document.sentences(), document.words >= plan.cast_from))
+            result.rewrite(
+                settle_speakers(result, document.sentences(), document.words >= plan.cast_from, plan.threshold)
+            )
         if plan.quotations and not plan.gold_mentions:
             result.drop_verbs()
         corrections = plan.corrections and plan.corrections.of(document.first.document)
