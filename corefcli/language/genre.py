@@ -10,7 +10,7 @@ from corefcli.language import Language, Pronoun
 _MARKS = (r"\d", r"[()\[\]（）%/]", r"[!！]", r"[?？]", r"[;；…]|\.\.\.", r"^[.。]$", r"^[^\W\d_]{11}")
 _PATTERNS = tuple(map(re.compile, _MARKS))
 _PERSONS = ((Pronoun.MASCULINE, Pronoun.FEMININE), (Pronoun.SPEAKER,), (Pronoun.SPEAKERS,))
-_USUAL = (0.02, 0.005, 0.003)  # their shares of the words, for a language that has no list of them
+_USUAL = (0.02, 0.005, 0.003)  # their shares of the words, for a language that has none of a kind, or no list
 _FLOOR = 0.002  # added to each share, so that no one word decides
 _LEAST_WORDS = 100
 
@@ -22,7 +22,9 @@ def features(words: Sequence[str], language: Language) -> list[float]:
     names = sum(word.istitle() and after.istitle() for word, after in pairwise(words))
     shares.append(names / len(words))
     pronouns = [language.pronoun(word) for word in words if word.lower() not in language.articles]
-    shares += [sum(map(pronouns.count, kinds)) / len(words) for kinds in _PERSONS] if language.pronouns else _USUAL
+    for kinds, usual in zip(_PERSONS, _USUAL, strict=True):
+        is_listed = any(kind in kinds for kind in language.pronouns.values())
+        shares.append(sum(map(pronouns.count, kinds)) / len(words) if is_listed else usual)
     return [*(log(share + _FLOOR) for share in shares), 1.0]
 
 

@@ -9,6 +9,7 @@ import corefcli
 from corefcli import language
 from corefcli.cast.quotations import find_quotations
 from corefcli.language import DATA, language_of
+from corefcli.language.genre import features, is_fiction
 from corefcli.language.identification import identify
 from corefcli.language.names import parse_name, related
 from corefcli.render.surface import Surface
@@ -99,3 +100,11 @@ def test_short_english_stays_english(text):
 def test_a_capital_that_only_opens_sentences_makes_no_name():
     polish = language_of("pl").in_text([["Kobieta", "wstała"], ["Ta", "kobieta", "to", "Marta"], ["jej", "mąż"]])
     assert [bool(parse_name(each, polish)) for each in ("Kobieta", "Mąż Marty", "Marta")] == [False, False, True]
+
+
+def test_a_language_with_no_he_or_she_can_still_be_fiction():
+    words = (
+        '" Kenapa kau diam ? " tanya Sari pelan , lalu dia menatap aku lama sekali dan tersenyum sedih .'.split() * 8
+    )
+    assert features(words, language_of("id"))[-4] == features(words, language_of("xx"))[-4]
+    assert is_fiction(words, language_of("id"))
