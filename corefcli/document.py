@@ -320,5 +320,9 @@ class Link(NamedTuple):
     def span(self) -> Span:
         return self.mention.span
 
+    @property
+    def may_be_alive(self) -> bool:
+        return self.type is None or self.type in ALIVE
+
 
 Decision = Link | Quotation  # those of a document come by first word, outer ones first

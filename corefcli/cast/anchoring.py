@@ -7,7 +7,7 @@ on beside the name that it stands for.
 from collections.abc import Iterable, Iterator
 
 from corefcli.cast.quotations import in_quotations
-from corefcli.document import ALIVE, NARRATOR_ID, Decision, EntityTable, Link
+from corefcli.document import NARRATOR_ID, Decision, EntityTable, Link
 from corefcli.language import Language
 from corefcli.language.names import gender_of, parse_name
 
@@ -28,10 +28,10 @@ def anchor_pronouns(decisions: Iterable[Decision], table: EntityTable, language:
             gender = gender_of(each.text, language) or table[each.entity].pronouns
             for register in {is_quoted, True}:
                 present[each.entity, register] = max(present.get((each.entity, register), 0), position + reach)
-                if each.type in (None, *ALIVE) and each.entity != NARRATOR_ID:
+                if each.may_be_alive and each.entity != NARRATOR_ID:
                     latest[gender, register] = each
             moved.pop(each.entity, None)
-        elif isinstance(each, Link) and each.type in (None, *ALIVE) and (gender := language.gender(each.text)):
+        elif isinstance(each, Link) and each.may_be_alive and (gender := language.gender(each.text)):
             other = latest.get((gender, is_quoted))
             is_near = other is not None and position - other.span.start < _ANTECEDENT_REACH
             if other and is_near and present.get((each.entity, is_quoted), 0) < position:

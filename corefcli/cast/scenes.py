@@ -161,7 +161,7 @@ class Scene:
         """The first mention that is a person, and owns nothing."""
         for index in self._mentions(words.start, words.stop):
             link = self.links[index]
-            if link.type in (None, *ALIVE) and link.text.lower() not in self.language.not_subjects:
+            if link.may_be_alive and link.text.lower() not in self.language.not_subjects:
                 return index
         return None
 
@@ -201,7 +201,7 @@ class Scene:
     def _opens_clause(self, index: int, sentence_start: int) -> bool:
         link, language = self.links[index], self.language
         start, end = self.span(link)
-        if link.type not in (None, *ALIVE) or link.text.lower() in language.not_subjects:
+        if not link.may_be_alive or link.text.lower() in language.not_subjects:
             return False
         if index and self._starts[index - 1] == start:  # it owns something
             return False
@@ -221,7 +221,7 @@ class Scene:
     def _is_address(self, index: int) -> bool:
         """A name, or a few words such as "my dear", set off by punctuation."""
         start, end = self.span(link := self.links[index])
-        if start == 0 or end >= len(self.words) or link.pronoun or link.type not in (None, *ALIVE):
+        if start == 0 or end >= len(self.words) or link.pronoun or not link.may_be_alive:
             return False
         is_bare = end - start <= _ADDRESS_WORDS and self.words[start].lower() not in self.language.determiners
         before = self.words[start - 1].lower()

@@ -12,7 +12,7 @@ import numpy as np
 
 from corefcli.cast.conversation import infer
 from corefcli.cast.scenes import Scene, Turn
-from corefcli.document import ALIVE, NARRATOR_ID, EntityTable, Link
+from corefcli.document import NARRATOR_ID, EntityTable, Link
 from corefcli.language import FEMALE, MALE, Pronoun
 from corefcli.language.names import gender_of
 
@@ -59,7 +59,7 @@ _BEFORE, _AFTER, _AROUND = 600, 250, 300  # words over which a mention fades
 class Signs:
     def __init__(self, scene: Scene, turns: Sequence[Turn], table: EntityTable) -> None:
         self._scene, self._turns, self._links, self._language = scene, turns, scene.links, scene.language
-        self._narrated = [index for index in scene.narrated() if self._links[index].type in (None, *ALIVE)]
+        self._narrated = [index for index in scene.narrated() if self._links[index].may_be_alive]
         self._closeness = [0.5 ** (turn.pause / _PAUSE_WORDS) for turn in turns] + [0.0]
         self._rows = [table[id] for id in self._candidates(table)]
         self._columns = {row.id: column for column, row in enumerate(self._rows)}

@@ -92,6 +92,7 @@ def parse_name(phrase: str, language: Language) -> PersonName | None:
     return PersonName(title, tuple(words), gender, exclusive, tuple(map(tuple, forms)))
 
 
+@lru_cache(maxsize=8192)
 def without_epithet(phrase: str, language: Language) -> str:
     """Of "the gentle Mrs. Hale", the name. Any other phrase stays."""
     article, *words = phrase.split(" ")
