@@ -24,7 +24,7 @@ _FLAGS = {"frozen_layers": "freeze-layers", "max_entities": "tau1", "max_mention
 _SIZES = "mixed_layers max_span_words extractor_width width attention_heads feedforward_ratio".split()
 _RATES = "mention_threshold dropout embedder_dropout clusterer_dropout".split()
 _NO_FLAGS = [*_SIZES, *_RATES, "pair_width", "shortlist", "weight_decay"]
-_SHARES = [*_RATES, "threshold", "warmup", "sampling_exponent"]
+_SHARES = [*_RATES, "threshold", "warmup", "sampling_exponent", "prune"]
 _LEAST = {
     **dict.fromkeys([*_SHARES, *"lora_rank frozen_layers pair_width shortlist seed head_epochs".split()], 0),
     **dict.fromkeys("encoder_lr lr weight_decay clip partial_share".split(), 0),
@@ -143,6 +143,8 @@ class EncoderConfig(PretrainedConfig):
     frozen_embeddings: bool = False  # whether they stay as they are even where the first layer learns
     spaced_words: bool = False  # whether SentencePiece takes every word, and every comma, to follow a space
     capitals: bool = False  # whether a learnt vector marks the pieces of capitalised words, for an uncased encoder
+    # Of each layer's heads and then its neurons, those that pruning has left, as the bits of a hexadecimal number.
+    kept: tuple[Annotated[str, Meta(pattern="^[1-9a-f][0-9a-f]*$")], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -256,6 +258,7 @@ class TrainingConfig(_Checked):
     sampling_exponent: float = 0.5  # a dataset's share of an epoch is its number of words to this power
     bfloat16: bool = False  # whether the encoder computes in 16 bits on a CPU too, as it does on a GPU
     partial_share: float = 0.5  # windows of partly annotated text for each example
+    prune: float = 0.0  # the share of the encoder's operations that is cut out before the first step
     examples: int = 2000  # CorefGen's sample of each dataset's training examples
     dev_examples: int = 70  # and of its dev examples
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-FORMAT_VERSION = 5
+FORMAT_VERSION = 6
 
 # What each version added, with the values under which an earlier model stays what it was.
 _MODEL: dict[str, Any] = {
@@ -34,7 +34,7 @@ def migrate_model(settings: Any, version: int) -> Any:
         encoder |= {"mixed_layers": 1, "standardized": False}
     if model["system"] == "meic-dt":
         model = {"entity_types": [], "quotations": False, "shortlist": 0} | model
-        encoder = {"frozen_embeddings": False, "capitals": False, "spaced_words": True} | encoder
+        encoder = {"frozen_embeddings": False, "capitals": False, "spaced_words": True, "kept": []} | encoder
     else:
         model = {"encoder_prefix": False} | model
     datasets: Any = model["datasets"] or [{"singletons": model["singletons"]}]
@@ -45,6 +45,7 @@ def migrate_model(settings: Any, version: int) -> Any:
 
 def migrate_run(state: Any, version: int) -> Any:
     training = (_RUN | {"dev_examples": 70, "partial_share": 0.5} if version < 3 else {}) | state["training"]
+    training = ({"prune": 0.0} if version < 6 else {}) | training
     if version < 2:
         state = state | {
             "averaged": 0,

@@ -66,6 +66,9 @@ def train(
     lora_rank: Annotated[
         int | None, _setting("--lora-rank", "The adapters' rank; 0 trains MEIC-DT's layers, or CorefGen's prefix.")
     ] = None,
+    prune: Annotated[
+        float | None, _meic("--prune", "First cut this share of its work out of the encoder, such as 0.2.")
+    ] = None,
     window: Annotated[int | None, _setting("--window", "Pieces in one pass of the encoder.")] = None,
     max_entities: Annotated[int | None, _meic("--tau1", model_options.TAU1_HELP)] = None,
     max_mentions: Annotated[int | None, _meic("--tau2", model_options.TAU2_HELP)] = None,

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from torch import nn
+from torch import Tensor, nn
 from transformers.pytorch_utils import Conv1D
 
 
@@ -22,3 +22,8 @@ def merge_adapters(model: nn.Module) -> None:
     for layer in layers:
         if not layer.merged:
             layer.merge()
+
+
+def merged_weight(layer: Any) -> Tensor:
+    """That of a linear layer, with any adapters added. The layer stays as it is."""
+    return sum(map(layer.get_delta_weight, layer.lora_A), layer.weight) if hasattr(layer, "lora_A") else layer.weight

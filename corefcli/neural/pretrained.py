@@ -17,9 +17,12 @@ from tokenizers import Tokenizer
 from corefcli.config import PretrainedConfig
 from corefcli.errors import ModelError, first_line
 from corefcli.neural.hub import download_error, download_weights
+from corefcli.neural.paging import releaser
 
 # Or an encoder that has only pytorch_model.bin is fetched twice, and each load contacts a service that converts it.
 os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
+
+_READ_AT_ONCE = 2**22
 
 P = TypeVar("P", bound=PretrainedConfig)
 
@@ -114,7 +117,13 @@ def _load(name: str, revision: str | None, generative: bool, local: bool) -> Pre
 
 def _checksum(model: Any) -> str:
     """Of every weight. Versions of `transformers` differ in names, order and which matrices are shared."""
-    each = [(weight.ndim, zlib.crc32(weight.detach().contiguous().numpy().data)) for weight in model.parameters()]
+    each, release = [], releaser(model.parameters())
+    for weight in model.parameters():
+        checksum = 0
+        for part in weight.detach().flatten().split(_READ_AT_ONCE):
+            checksum = zlib.crc32(part.numpy().data, checksum)
+            release()
+        each.append((weight.ndim, checksum))
     sums = sorted([*(own for own in each if own[0] == 1), *{own for own in each if own[0] != 1}])
     return hashlib.sha256(repr(sums).encode()).hexdigest()[:16]
 

@@ -52,6 +52,7 @@ _FOREIGN = {
         "train_eviction",
         "sampling_exponent",
         "partial_share",
+        "prune",
         "teacher",
     },
 }
@@ -85,6 +86,8 @@ def _check_apply(options: Options, model: SystemConfig, training: TrainingConfig
 def configure(options: Options) -> tuple[SystemConfig, TrainingConfig]:
     if not re.fullmatch(r"[a-z]{2,3}", options.get("language", ENGLISH.code)):
         raise CorefError(f"--language takes a code such as en or es, not {options['language']!r}")
+    if options.get("prune") and not options.keys() & {"init", "teacher"}:
+        raise CorefError("--prune finds what a trained model can spare; add --init or --teacher")
     if "init" in options:
         model, training = _continuing(read_config(locate(options["init"]), options.get("name")), options)
     else:

@@ -46,7 +46,7 @@ def test_says_what_it_did_and_what_to_run_next(cli, command, tmp_path):
     assert "2 training and 1 dev documents" in result.err and "seed 0" in result.err
     assert [epoch["step"] for epoch in epochs(out)] == [2, 3]
     config = json.loads((out / "config.json").read_text())
-    assert (config["format_version"], config["max_entities"], config["max_mentions"]) == (5, 7, 4)
+    assert (config["format_version"], config["max_entities"], config["max_mentions"]) == (6, 7, 4)
 
 
 def test_a_killed_process_resumes_to_the_weights_of_an_unbroken_run(cli, command, tmp_path):

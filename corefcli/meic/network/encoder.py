@@ -1,5 +1,6 @@
 """The text encoder: a pretrained Transformer, cut to its first layers and partly frozen or adapted."""
 
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import Self
@@ -8,10 +9,12 @@ import torch
 from torch import Tensor, nn
 
 from corefcli.config import EncoderConfig
-from corefcli.errors import CorefError
+from corefcli.errors import CorefError, ModelError
 from corefcli.meic.text.pieces import CASE_STEP, splitter_of
 from corefcli.neural.adapters import add_adapters
+from corefcli.neural.blocks import as_flags, blocks_of
 from corefcli.neural.devices import mixed_precision
+from corefcli.neural.paging import releaser
 from corefcli.neural.pretrained import load_pretrained
 
 _SPREAD = 0.5  # of each standardized channel
@@ -55,6 +58,8 @@ class Encoder(nn.Module):
             config, frozen_layers=self.frozen_layers, window=min(config.window, pretrained.max_pieces)
         )
         self._choose_trained_weights()
+        if config.kept:
+            self._cut(config.kept)
         self.mixed_layers = list(range(len(layers), 0, -2))[: config.mixed_layers]  # counted from 1
         if config.standardized:
             self.centre, self.scale = nn.Buffer(torch.zeros(self.width)), nn.Buffer(torch.ones(self.width))
@@ -81,6 +86,22 @@ class Encoder(nn.Module):
             self._tuned.requires_grad_(True)
         if self.config.capitals and not self.frozen_layers:
             self.model.get_input_embeddings().cases.requires_grad_(True)
+
+    def _cut(self, kept: Sequence[str]) -> None:
+        blocks = list(blocks_of(self.layers))
+        flags = [as_flags(digits, block.units) for block, digits in zip(blocks, kept, strict=False)]
+        if len(kept) != len(blocks) or any(len(own) != b.units for own, b in zip(flags, blocks, strict=True)):
+            raise ModelError(f"the model's pruning does not fit {self.config.name}; restore its config.json")
+        release = releaser(self.model.parameters())
+        for block, own in zip(blocks, flags, strict=True):
+            block.keep(own)
+            release()
+
+    def stored_constants(self) -> dict[str, Tensor]:
+        """What is measured and not learnt. A pruned block's bias stands in for the mean of what it has lost."""
+        biases = {block.output.bias for block in blocks_of(self.layers)} if self.config.kept else set()
+        measured = {name: weight for name, weight in self.named_parameters("encoder") if weight in biases}
+        return {**measured, **dict(self.named_buffers("encoder", recurse=False))}
 
     def train(self, mode: bool = True) -> Self:
         """Dropout acts only in the layers that learn. Under adapters it spares attention, where it is slowest."""

@@ -58,7 +58,7 @@ class Network(Heads):
         return heads
 
     def stored_tensors(self) -> dict[str, Tensor]:
-        return {**self.trained_weights(), **dict(self.encoder.named_buffers("encoder", recurse=False))}
+        return {**self.trained_weights(), **self.encoder.stored_constants()}
 
     def encode(self, passage: Passage) -> Tensor:
         """(words, encoder width)"""

@@ -12,6 +12,7 @@ from corefcli.checkpoint.model import start_from
 from corefcli.config import TrainingConfig
 from corefcli.meic.learning.example import Example
 from corefcli.meic.learning.objective import backpropagate, mention_loss
+from corefcli.meic.learning.pruning import prune
 from corefcli.meic.network.model import Network
 from corefcli.meic.resolver import MeicResolver
 from corefcli.meic.torch_engine import TorchEngine
@@ -81,6 +82,10 @@ class MeicTrainer(Trainer[Example]):
             sites = (site for site in example.entities if site.end <= len(passage.words))
             total += mention_loss(starts, ends, passage.words, sites).item()
         return total
+
+    def prune(self) -> None:
+        with self.encode.set_aside():
+            prune(self.network, self.config.prune, self.trials())
 
     def extras(self, number: int) -> Sequence[Example]:
         share = self.config.partial_share if self._partial else 0

@@ -40,14 +40,25 @@ class ReusingEncoder:
         self._room = _free_memory() // 3 if network.device.type == "cpu" else 0
         self._lower: dict[bytes, Any] = {}
         self._whole: dict[bytes, Tensor] = {}
-        self.tuning = False
+        self.tuning = self._is_aside = False
 
     def start_tuning(self) -> None:
         self.tuning = True
         self._room += sum(states.nbytes for states in self._whole.values())
         self._whole.clear()
 
+    @contextmanager
+    def set_aside(self) -> Iterator[None]:
+        """For a change to the frozen layers. Meanwhile they all run, and afterwards nothing is remembered."""
+        self._is_aside = True
+        yield
+        self._is_aside = False
+        self._lower.clear()
+        self._whole.clear()
+
     def __call__(self, passage: Passage) -> Tensor:
+        if self._is_aside:
+            return self._network.encode(passage)
         if len(passage.windows) > 1:
             with torch.set_grad_enabled(self.tuning and torch.is_grad_enabled()):
                 return self._network.encode(passage)

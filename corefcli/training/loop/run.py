@@ -55,7 +55,6 @@ class Run:
             teacher = Teacher(*find_teacher(options["teacher"]), folder / TEACHER_STATES, Device(group.device.type))
         self.trainer = new_trainer(state.model, corpora, state.training, group.device, teacher)
         network = self.trainer.network
-        self.state = replace(state, model=network.config)
         self.datasets = list(zip(corpora, conventions_of(network.config, corpora), strict=True))
         self._average = WeightAverage(network.trained_weights(), checkpoint.sums if checkpoint else {}, state.averaged)
         self._folder, self._options = folder, options
@@ -64,12 +63,17 @@ class Run:
                 self.trainer.start_from(locate(options["init"]))
             else:
                 self.trainer.prepare()
+            if state.training.prune:
+                if group.size > 1:
+                    raise CorefError("--prune needs one process; run it with --max-steps 1, and give that as --init")
+                self.trainer.prune()
             group.follow_first(network.stored_tensors().values())
-            if not group.rank:
-                clear_folder(folder)
-                self._save_checkpoint()
         else:
             checkpoint.restore(network.stored_tensors(), self.trainer.optimizer)
+        self.state = replace(state, model=network.config)
+        if checkpoint is None and not group.rank:
+            clear_folder(folder)
+            self._save_checkpoint()
         self._saved_at = time.monotonic()
 
     @property

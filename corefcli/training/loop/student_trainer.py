@@ -9,6 +9,7 @@ import torch
 
 from corefcli.checkpoint.model import start_from
 from corefcli.config import TrainingConfig
+from corefcli.meic.learning.pruning import prune
 from corefcli.meic.learning.teaching import backpropagate_lesson, take_over_heads
 from corefcli.meic.network.model import Heads, Network
 from corefcli.meic.resolver import MeicResolver
@@ -74,6 +75,10 @@ class StudentTrainer(Trainer[Sequence[Lesson]]):
         """Only the encoder, as the heads are to be the teacher's."""
         start_from(folder, self.network, ("encoder.",))
         self.prepare()
+
+    def prune(self) -> None:
+        with self._encode.set_aside():
+            prune(self.network, self.config.prune, self.trials())
 
     def begin_step(self, step: int) -> None:
         """Nothing is dropped out: the teacher's vectors are to be matched, and there is text enough."""

@@ -2,8 +2,9 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -20,6 +21,8 @@ from corefcli.resolving import Stage
 from corefcli.scoring import Scores
 from corefcli.training.data.sampling import epoch_order
 from corefcli.training.loop.processes import ALONE, ProcessGroup
+
+_TRIALS, _TRIED_EXAMPLES = 3, 6
 
 E = TypeVar("E")
 
@@ -63,6 +66,19 @@ class Trainer(ABC, Generic[E]):
     def start_from(self, folder: Path) -> None:
         """Before the first step of a run that starts from a model."""
         start_from(folder, self.network)
+
+    def prune(self) -> None:
+        """After either of those, for a system that takes `--prune`."""
+
+    def trials(self) -> list[Callable[[], object]]:
+        """Each adds the gradients of a few examples."""
+
+        def trial(epoch: int) -> None:
+            order = epoch_order([len(own) for own in self._datasets], self._counts, self.config.seed, epoch)
+            for dataset, index in order[:_TRIED_EXAMPLES]:
+                self.learn(self._datasets[dataset][index], nullcontext)
+
+        return [partial(trial, epoch) for epoch in range(_TRIALS)]
 
     def begin_step(self, step: int) -> None:
         self.network.train()

@@ -1,0 +1,34 @@
+"""Keeps a pretrained model out of memory while it is gone through once, a part at a time.
+
+Its weights are mapped from their file, so they are read as they are used, but they then stay in the process.
+"""
+
+import ctypes
+import mmap
+import sys
+from collections.abc import Callable, Iterable
+
+import psutil
+from torch import Tensor
+
+
+def releaser(weights: Iterable[Tensor]) -> Callable[[], None]:
+    """Gives a function that hands back what has been read of these weights. It may be called while none has changed.
+
+    Only Linux says whether a mapping still equals its file, so elsewhere the function does nothing.
+    """
+    if sys.platform != "linux":
+        return lambda: None
+    held = list(weights)  # and with them their mappings
+    ranges = []
+    for each in psutil.Process().memory_maps(grouped=False):
+        start, end = (int(address, 16) for address in each.addr.split("-"))
+        is_as_on_disk = each.path.startswith("/") and not each.anonymous and not each.swap
+        if is_as_on_disk and any(start <= weight.data_ptr() < end for weight in held):
+            ranges.append((ctypes.c_void_p(start), ctypes.c_size_t(end - start)))
+
+    def release() -> None:
+        for place in ranges if held else ():
+            ctypes.CDLL(None).madvise(*place, mmap.MADV_DONTNEED)
+
+    return release
