@@ -1,5 +1,6 @@
 """Exports an encoder's attention as ONNX Runtime's fused operator, which never holds the whole table of scores."""
 
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -31,15 +32,16 @@ def _unmasked(
 AttentionInterface.register(_NAME, _unmasked)
 
 
-def fuse_attention(model: Any, vectors: Tensor) -> None:
-    """`vectors` fill a window. An encoder whose attention has local masks or biases keeps its own, unfused."""
+def fuse_attention(model: Any, run: Callable[[], Tensor]) -> Tensor:
+    """Gives what `run` makes of a full window. Attention with local masks or biases stays as it is, unfused."""
     # PyTorch's fused kernels export with checks for NaN on every attention score.
     model.set_attn_implementation("eager")
-    expected = model(inputs_embeds=vectors)[0]
+    expected = run()
     try:
         model.set_attn_implementation(_NAME)
-        same = torch.allclose(model(inputs_embeds=vectors)[0], expected, rtol=1e-3, atol=1e-3)
+        same = torch.allclose(run(), expected, rtol=1e-3, atol=1e-3)
     except Exception:  # an architecture can object in any way
         same = False
     if not same:
         model.set_attn_implementation("eager")
+    return expected

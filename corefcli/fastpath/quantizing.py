@@ -1,73 +1,128 @@
-"""Turns the weights of a graph's large matrix products into int8, with a scale for each output channel.
+"""Replaces linear layers, one at a time, with layers that export as ONNX Runtime's int8 products.
 
 ONNX Runtime's own quantizer writes the same operators, but holds several copies of all the weights while it does.
+
+It gives a whole input one scale. Pretrained encoders have a few huge values, which leave the others only a handful of
+levels: in a few fixed channels of the hidden states, and in a few pieces of the feed-forward block. So an encoder's
+layers also reshape their inputs, in ways that do not change what they compute.
 """
 
-import numpy as np
-from onnxscript import ir
+from collections.abc import Iterator
+from contextlib import ExitStack
+from functools import partial
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from corefcli.neural.adapters import merged_weight
 
 _LEAST_WIDTH = 32  # a narrower product takes less time than rounding its input
+_STRENGTH = 0.5  # how much of a channel's excess moves from the input to the weights (SmoothQuant's α)
 
 
-def channel_scales(weight: np.ndarray) -> np.ndarray:
+class Channels(NamedTuple):
+    """Of a layer's input. The large channels are much the same for any text."""
+
+    centre: Tensor
+    spread: Tensor
+
+
+def channel_scales(weight: Tensor) -> Tensor:
     """The finest scales that are safe on every processor, for a weight of shape (inputs, outputs).
 
     Without VNNI, x86 adds the products of each two neighbouring inputs in 16 bits, which overflows if their weights
     add up to more than 128. The usual cure gives up a bit of every weight. Bounding the sums loses almost nothing.
     """
     sums = weight[:-1:2] + weight[1::2]
-    largest = np.maximum(np.abs(weight).max(0), np.abs(sums).max(0, initial=0))
-    return np.maximum(largest / 127, np.float32(1e-12))
+    return (torch.maximum(weight.abs().amax(0), sums.abs().amax(0)) / 127).clamp(min=1e-12)
 
 
-def quantize(graph: ir.Graph) -> None:
-    for node in list(graph):
-        if (weight := _weight_of(node)) is not None:
-            _replace(graph, node, weight)
-    for node in reversed(list(graph)):
-        if node.op_type == "Transpose" and not node.outputs[0].uses() and not node.outputs[0].is_graph_output():
-            graph.remove(node, safe=True)
-    for name in [name for name, value in graph.initializers.items() if not value.uses()]:
-        del graph.initializers[name]
+class Int8Linear(nn.Module):
+    """It can be exported, but not run."""
+
+    def __init__(self, weight: Tensor, bias: Tensor) -> None:
+        super().__init__()
+        scales = channel_scales(weight.T)
+        self.weight = nn.Buffer((weight.T / scales).round_().to(torch.int8).contiguous())
+        self.scales, self.bias = nn.Buffer(scales), nn.Buffer(bias.clone())
+
+    def product(self, input: Tensor) -> Tensor:
+        """ONNX Runtime fuses these operators as it loads them, and rounds an input once for all that read it."""
+        symbolic, shape = torch.onnx.ops.symbolic, (*input.shape[:-1], len(self.scales))
+        rounded, scale, zero = torch.onnx.ops.symbolic_multi_out(
+            "DynamicQuantizeLinear",
+            [input],
+            dtypes=(torch.uint8, torch.float32, torch.uint8),
+            shapes=(input.shape, (), ()),
+        )
+        sums = symbolic("MatMulInteger", [rounded, self.weight, zero], dtype=torch.int32, shape=shape)
+        return sums.float() * (scale * self.scales)
+
+    def forward(self, input: Tensor) -> Tensor:
+        return self.product(input) + self.bias
 
 
-def _weight_of(node: ir.Node) -> np.ndarray | None:
-    """(inputs, outputs), if the node is a plain product with a large constant."""
-    settings = {name: attribute.value for name, attribute in node.attributes.items()}
-    plain = not settings.get("transA") and settings.get("alpha", 1) == settings.get("beta", 1) == 1
-    weight = _constant(node.inputs[1]) if node.op_type in ("MatMul", "Gemm") and plain else None
-    if weight is None or weight.ndim != 2 or weight.dtype != np.float32 or min(weight.shape) < _LEAST_WIDTH:
-        return None
-    return weight.T if settings.get("transB") else weight
+class _ByChannel(Int8Linear):
+    """Centres each input channel and shrinks the large ones. The weights make up for both."""
+
+    def __init__(self, weight: Tensor, bias: Tensor, channels: Channels) -> None:
+        scale = channels.spread.clamp(min=max(float(channels.spread.median()), 1e-6)) ** _STRENGTH
+        super().__init__(weight * scale, bias + weight @ channels.centre)
+        self.centre, self.shrink = nn.Buffer(channels.centre), nn.Buffer(1 / scale)
+
+    def forward(self, input: Tensor) -> Tensor:
+        return super().forward((input - self.centre) * self.shrink)
 
 
-def _constant(value: ir.Value | None) -> np.ndarray | None:
-    if value is not None and value.const_value is not None:
-        return value.const_value.numpy()
-    source = None if value is None else value.producer()
-    if source is None or source.op_type != "Transpose" or (array := _constant(source.inputs[0])) is None:
-        return None
-    return array.transpose(source.attributes.get_ints("perm"))
+class _ByPiece(Int8Linear):
+    """Gives each piece a scale of its own."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        scale = torch.maximum(input.amax(-1, keepdim=True), -input.amin(-1, keepdim=True)).clamp(min=1e-6)
+        return self.product(input * (1 / scale)) * scale + self.bias
 
 
-def _replace(graph: ir.Graph, node: ir.Node, weight: np.ndarray) -> None:
-    """ONNX Runtime fuses these operators into one as it loads them."""
-    source, _, *bias = node.inputs
-    (output,) = node.outputs
-    tape = ir.tape.Tape()
+def wide_layers(module: nn.Module, prefix: str = "") -> Iterator[str]:
+    """The names of the linear layers that are worth it. A layer and its adapters count as one."""
+    for name, child in module.named_children():
+        if not isinstance(base := getattr(child, "base_layer", child), nn.Linear):
+            yield from wide_layers(child, f"{prefix}{name}.")
+        elif min(base.weight.shape) >= _LEAST_WIDTH:
+            yield prefix + name
 
-    def stored(array: np.ndarray, part: str) -> ir.Value:
-        value = tape.initializer(ir.tensor(np.ascontiguousarray(array)), f"{output.name}.{part}")
-        graph.register_initializer(value)
-        return value
 
-    scales = channel_scales(weight)
-    rounded, scale, zero = tape.op_multi_out("DynamicQuantizeLinear", [source], num_outputs=3)
-    sums = tape.op("MatMulInteger", [rounded, stored(np.rint(weight / scales).astype(np.int8), "int8"), zero])
-    factors = tape.op("Mul", [scale, stored(scales, "scales")])
-    result = tape.op("Mul", [tape.op("Cast", [sums], {"to": ir.DataType.FLOAT}), factors])
-    if bias and bias[0] is not None:
-        result = tape.op("Add", [result, *bias])
-    for number, value in enumerate(value for each in tape.nodes for value in each.outputs):
-        value.name = f"{output.name}.{number}"
-    ir.convenience.replace_nodes_and_values(graph, node, [node], tape.nodes, [output], [result])
+def measure_channels(model: nn.Module, vectors: Tensor) -> dict[str, Channels]:
+    """For each wide layer of an encoder. `vectors` are those of a sample of text."""
+    seen: dict[str, Channels] = {}
+
+    def record(name: str, _layer: nn.Module, inputs: tuple[Tensor, ...]) -> None:
+        if name not in seen:
+            rows = inputs[0].flatten(0, -2)
+            seen[name] = Channels(centre := rows.mean(0), (rows - centre).abs().amax(0))
+
+    with ExitStack() as hooks:
+        for name in wide_layers(model):
+            hooks.enter_context(model.get_submodule(name).register_forward_pre_hook(partial(record, name)))
+        model(inputs_embeds=vectors)
+    return seen
+
+
+def quantize(model: nn.Module, name: str, channels: Channels | None = None) -> None:
+    """Replace the layer `name`. An encoder's comes with its `channels`."""
+    layer: Any = model.get_submodule(name)
+    weight = merged_weight(layer)
+    bias = weight.new_zeros(len(weight)) if layer.bias is None else layer.bias
+    if channels is None:
+        model.set_submodule(name, Int8Linear(weight, bias))
+    elif _reads_neurons(name, weight):
+        model.set_submodule(name, _ByPiece(weight, bias))
+    else:
+        model.set_submodule(name, _ByChannel(weight, bias, channels))
+
+
+def _reads_neurons(name: str, weight: Tensor) -> bool:
+    """Those of a feed-forward block. In layers like BERT's, which pruning gives any width, only the name tells."""
+    if ".attention." in name or name.endswith("intermediate.dense"):
+        return False
+    return name.endswith(".output.dense") or weight.shape[1] > weight.shape[0]

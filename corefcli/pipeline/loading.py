@@ -178,10 +178,14 @@ def _onnx_engine(folder: Path, config: ModelConfig) -> "Engine | None":
 
 
 def _export(folder: Path, config: ModelConfig, entry: Path) -> None:
-    from corefcli.fastpath.export import export_network
-    from corefcli.meic.network.model import Network
+    from corefcli.fastpath.progress import showing
 
-    network = _for_prediction(Network, folder, config, Device.CPU)
+    with showing("Loading PyTorch, for the model's first run"):
+        from corefcli.checkpoint.model import load_network
+        from corefcli.fastpath.export import export_network
+        from corefcli.meic.network.model import Network
+
+    network = load_network(Network, folder, config)
     with store.filling(entry) as draft:
         logger.info("Preparing the model for this CPU, which happens once and takes a minute or two.")
         try:

@@ -21,6 +21,6 @@ def test_attention_is_fused_only_where_nothing_changes(config, fused):
     model = transformers.AutoModel.from_config(config).eval()
     pieces = torch.randint(3, 50, (1, 40))
     expected = model(input_ids=pieces)[0]
-    fuse_attention(model, model.get_input_embeddings()(pieces))
+    fuse_attention(model, lambda: model(input_ids=pieces)[0])
     assert (model.config._attn_implementation != "eager") == fused
     torch.testing.assert_close(model(input_ids=pieces)[0], expected, atol=1e-4, rtol=1e-4)

@@ -1,46 +1,44 @@
-import numpy as np
-import onnx
 import pytest
-from onnx import TensorProto, helper, numpy_helper
-from onnxscript import ir
+import torch
+from torch import nn
 
 from corefcli.fastpath.engine import Graph
-from corefcli.fastpath.quantizing import quantize
+from corefcli.fastpath.quantizing import Channels, quantize
 
 
-def product(form, weight):
-    """The ways in which an exporter writes `input0 @ weight + 1`."""
-    add = helper.make_node("Add", ["x", "b"], ["y"])
-    nodes = {
-        "plain": [helper.make_node("MatMul", ["input0", "w"], ["x"]), add],
-        "transposed": [
-            helper.make_node("Transpose", ["w"], ["t"], perm=[1, 0]),
-            helper.make_node("MatMul", ["input0", "t"], ["x"]),
-            add,
-        ],
-        "gemm": [helper.make_node("Gemm", ["input0", "w", "b"], ["y"], transB=1)],
-    }
-    arrays = {"w": weight if form == "plain" else weight.T, "b": np.ones(weight.shape[1], np.float32)}
-    source, result = (helper.make_tensor_value_info(name, TensorProto.FLOAT, [8, None]) for name in ("input0", "y"))
-    constants = [numpy_helper.from_array(array, name) for name, array in arrays.items()]
-    return helper.make_graph(nodes[form], "product", [source], [result], constants)
-
-
-@pytest.mark.parametrize("form", ["plain", "transposed", "gemm"])
 @pytest.mark.parametrize("inputs", [32, 63, 256])
-def test_weights_use_eight_bits_and_no_two_neighbours_overflow(tmp_path, inputs, form):
-    rng = np.random.default_rng(inputs)
-    weight = rng.standard_t(5, (inputs, 40)).astype(np.float32)
-    weight[:, 0], weight[:, 1] = 0, 3
-    graph = product(form, weight)
-    model = ir.from_proto(helper.make_model(graph, ir_version=10, opset_imports=[helper.make_opsetid("", 18)]))
-    quantize(model.graph)
-    ir.save(model, tmp_path / "q.onnx")
+@torch.no_grad()
+def test_weights_use_eight_bits_and_no_two_neighbours_overflow(inputs):
+    torch.manual_seed(inputs)
+    model = nn.Sequential(nn.Linear(inputs, 40))
+    model[0].weight.copy_(torch.distributions.StudentT(5).sample((40, inputs)))
+    model[0].weight[0], model[0].weight[1] = 0, 3
+    weight = model[0].weight.T.clone()
+    quantize(model, "0")
+    stored = model[0].weight.long()
+    assert stored.abs().max() == 127
+    assert (stored[:-1:2] + stored[1::2]).abs().max() <= 128
+    assert ((stored * model[0].scales - weight).abs() <= model[0].scales / 1.99).all()
 
-    arrays = map(numpy_helper.to_array, onnx.load(tmp_path / "q.onnx").graph.initializer)
-    (stored,) = (array.astype(int) for array in arrays if array.ndim == 2)
-    assert np.abs(stored).max() == 127
-    assert np.abs(stored[:-1:2] + stored[1::2]).max(initial=0) <= 128
 
-    rows = np.vstack([np.ones((1, inputs)), rng.random((7, inputs))]).astype(np.float32)
-    assert Graph(tmp_path / "q.onnx")(rows)[0] - 1 == pytest.approx(rows @ weight, rel=0.02, abs=0.05 * inputs**0.5)
+@torch.no_grad()
+def test_a_huge_channel_or_piece_leaves_the_others_their_precision(tmp_path):
+    class Both(nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.widening, self.narrowing = nn.Linear(32, 64), nn.Linear(64, 32)
+
+        def forward(self, states, neurons):
+            return self.widening(states), self.narrowing(neurons)
+
+    torch.manual_seed(0)
+    model, states, neurons = Both().eval(), torch.randn(8, 32), torch.randn(8, 64)
+    states[:, 3] += 500
+    neurons[0] *= 500
+    expected = model(states, neurons)
+    for name, rows in (("widening", states), ("narrowing", neurons)):
+        quantize(model, name, Channels(rows.mean(0), (rows - rows.mean(0)).abs().amax(0)))
+    program = torch.onnx.export(model, (states, neurons), input_names=["input0", "input1"], dynamo=True, verbose=False)
+    program.save(tmp_path / "both.onnx")
+    for found, wanted in zip(Graph(tmp_path / "both.onnx")(states.numpy(), neurons.numpy()), expected, strict=True):
+        assert found[1:] == pytest.approx(wanted[1:].numpy(), abs=0.05)
