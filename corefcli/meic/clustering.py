@@ -110,7 +110,5 @@ class Clustering:
 
     def _is_name(self, member: Member, barred: set[int]) -> bool:
         """A capital may only open a sentence: "It" is no name where "it" is a mention too."""
-        others = (
-            each for entity in self.cache.candidates(member) if entity.id not in barred for each in entity.members
-        )
-        return all(other.proper for other in others if other.text == member.text)
+        entities, text = (each for each in self.cache.candidates(member) if each.id not in barred), member.text
+        return not [other for entity in entities for other in entity.members if other.text == text and not other.proper]

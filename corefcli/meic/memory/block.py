@@ -4,6 +4,7 @@ NumPy takes hardly longer over a table than over a row, so this is far cheaper t
 """
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from corefcli.meic.memory.features import FEATURE_COUNT, OF_ENTITY, OF_PAIR, SHI
 from corefcli.meic.memory.traits import Traits
 
 _MOST_MENTIONS, _MOST_PAIRS = 32, 2**15
+_LIKELY = 96  # members, among which the best entities mostly are
 
 
 def block_length(members: int) -> int:
@@ -61,8 +63,8 @@ class PairBlock:
         """The `size` candidates with the best members, and those members' scores. `owners` has each slot's entity."""
         row = self._row[mention]
         left: set[CachedEntity | None] = set(candidates)
-        slots, size = [], min(size, len(candidates))
-        for slot in self._ranked[row].tolist() if size else ():
+        slots, size, ranked = [], min(size, len(candidates)), self._ranked[row]
+        for slot in chain.from_iterable(part.tolist() for part in (ranked[:_LIKELY], ranked[_LIKELY:]) if size):
             if owners[slot] in left:
                 left.remove(owners[slot])
                 slots.append(slot)

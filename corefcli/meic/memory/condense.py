@@ -2,6 +2,8 @@
 
 import random
 from collections.abc import Callable, Sequence
+from functools import lru_cache
+from itertools import combinations
 
 from corefcli.config import Condense
 from corefcli.meic.memory.entity import Member
@@ -31,36 +33,35 @@ CONDENSERS: dict[Condense, Condenser] = {Condense.IRP: condense, Condense.RANDOM
 
 def group(members: Sequence[Member]) -> list[list[int]]:
     """Algorithm 2: equal pronouns form a group, and so do other mentions of which one contains the other."""
-    parent = {member.text: member.text for member in members}  # union-find over the distinct texts
-
-    def find(text: str) -> str:
-        while parent[text] != text:
-            parent[text] = parent[parent[text]]
-            text = parent[text]
-        return text
-
-    # The outer spaces make containment a matter of whole words: "ann" is not in "joanna".
-    phrases = [(text, f" {text} ") for text in dict.fromkeys(m.text for m in members if not m.pronoun)]
-    for index, (text, spaced) in enumerate(phrases):
-        for other, other_spaced in phrases[:index]:
-            if spaced in other_spaced or other_spaced in spaced:
-                parent[find(text)] = find(other)
-
+    heads = _heads(frozenset([member.text for member in members if not member.pronoun]))
     groups: dict[str, list[int]] = {}
     for index, member in enumerate(members):
-        groups.setdefault(find(member.text), []).append(index)
+        groups.setdefault(heads.get(member.text, member.text), []).append(index)
     return list(groups.values())
+
+
+@lru_cache(maxsize=128)  # an entity's phrases seldom change from one mention to the next
+def _heads(phrases: frozenset[str]) -> dict[str, str]:
+    """For each phrase, the one that stands for its group."""
+    heads = {text: text for text in phrases}
+    # The outer spaces make containment a matter of whole words: "ann" is not in "joanna".
+    for inner, outer in combinations(sorted(phrases, key=len), 2):
+        if inner in outer and f" {inner} " in f" {outer} ":
+            old, new = heads[outer], heads[inner]
+            heads = {text: new if head == old else head for text, head in heads.items()}
+    return heads
 
 
 def sample_groups(groups: Sequence[Sequence[int]], count: int, rng: random.Random) -> list[int]:
     """Algorithm 3: one from each group, largest first, then the rest from the groups with most left over."""
     if count < len(groups):
         return [rng.choice(items) for items in sorted(groups, key=len, reverse=True)[:count]]
-    left_over = [len(items) - 1 for items in groups]
-    for _ in range(min(count - len(groups), sum(left_over))):
-        left_over[left_over.index(max(left_over))] -= 1
-    chosen = []
-    for items, left in zip(groups, left_over, strict=True):
-        count = len(items) - left
-        chosen += rng.sample(items, count) if count > 1 else [rng.choice(items)]  # the same draw, in far less time
-    return chosen
+    # It is quicker to draw the few that go. They are the last that the algorithm would come to.
+    kept = [list(items) for items in groups]
+    surplus, level = sum(map(len, groups)) - count, 1
+    while surplus > 0:
+        for own in [own for own, items in zip(kept, groups, strict=True) if len(items) > level][-surplus:]:
+            del own[rng.randrange(len(own))]
+            surplus -= 1
+        level += 1
+    return [index for own in kept for index in own]
