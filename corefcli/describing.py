@@ -9,8 +9,10 @@ from corefcli.language import PRONOUN_SETS, Language, Pronoun
 from corefcli.language.names import Wordings, alias_key, parse_name
 
 ZERO_SIGN = "∅"
+_LEAST_SHOWN = 0.05  # pronouns that show a gender or number, for each that shows nothing
 
-Evidence = tuple[str, bool, str | None, int, int]  # a link's text, whether that is a pronoun, its type and its span
+# A link's text, whether that is a pronoun, its type, its first span, and how many such links there are.
+Evidence = tuple[str, bool, str | None, int, int, int]
 
 
 def joins_in(documents: Iterable[Document]) -> bytes:
@@ -30,14 +32,16 @@ def describe_entity(id: str, mentions: Iterable[Evidence], language: Language, j
     wordings, size = Wordings(language, joins), 0
     types: Counter[str] = Counter()
     kinds: Counter[Pronoun | None] = Counter()
-    for words, pronoun, type, start, end in mentions:
-        size += 1
-        wordings.add(words, pronoun, start if words.count(" ") + 1 == end - start else None)
-        kinds[language.pronoun(words)] += 1
+    for words, pronoun, type, start, end, times in mentions:
+        size += times
+        wordings.add(words, pronoun, start if words.count(" ") + 1 == end - start else None, times)
+        kinds[language.pronoun(words)] += times
         if type:
-            types[type] += 1 if pronoun else 2
+            types[type] += times if pronoun else 2 * times
     type = max(types, key=types.__getitem__, default=None)
     label = PRONOUN_SETS.get(max(filter(PRONOUN_SETS.get, kinds), key=kinds.__getitem__, default=None), "")
+    if sum(count for kind, count in kinds.items() if kind in PRONOUN_SETS) < _LEAST_SHOWN * kinds[Pronoun.OTHER]:
+        label = ""  # as for "one" or "man", with a stray "he"
     name, aliases = wordings.name(), tuple(wordings.proper_names())
     names = {each: own for each in aliases if (own := parse_name(each, language)) and own.words}
     titled = next((own.gender for own in names.values() if own.gender), "")
@@ -81,7 +85,7 @@ class Describer:
 
     def describe(self, entity: Entity) -> Entity:
         links = (self.link(mention, entity) for mention in sorted(entity.mentions, key=lambda each: each.span))
-        evidence = ((each.text, each.pronoun, None, *each.span) for each in links)
+        evidence = ((each.text, each.pronoun, None, *each.span, 1) for each in links)
         id = NARRATOR_ID if entity.name == self._language.narrator else entity.id
         return replace(describe_entity(id, evidence, self._language, self._joins), id=entity.id)
 

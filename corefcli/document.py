@@ -73,7 +73,8 @@ class Mention:
     @property
     def span(self) -> Span:
         """From the first word to the last, gaps included."""
-        return Span(self.parts[0].start, self.parts[-1].end)
+        parts = self.parts
+        return parts[0] if len(parts) == 1 else Span(parts[0].start, parts[-1].end)
 
     @property
     def order(self) -> tuple[int, int]:

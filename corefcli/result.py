@@ -1,7 +1,7 @@
 """What is known of one document's coreference. A resolver fills it, the passes revise it, and writers are given it."""
 
 import json
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
@@ -35,6 +35,10 @@ class Result(Database):
         for statement in ("DELETE FROM found", "INSERT INTO found SELECT * FROM revised", "DELETE FROM revised"):
             self.run(statement)
 
+    def merge(self, heirs: Mapping[str, str]) -> None:
+        """Give all that each of these entities has to its heir."""
+        self.run("UPDATE found SET entity = ? WHERE entity = ?", [(heir, id) for id, heir in heirs.items()])
+
     def count_quotations(self) -> int:
         return next(self.query("SELECT count(*) FROM found WHERE text IS NULL"))[0]
 
@@ -46,6 +50,10 @@ class Result(Database):
         """The entity, start, end and text of each mention that has one of these words inside."""
         rows = self.query("SELECT entity, start, stop, text FROM found WHERE text LIKE '% % %' ORDER BY start")
         return [row for row in rows if any(word in words for word in row[3].split()[1:-1])]
+
+    def wordings(self) -> Iterator[tuple[str, str, int]]:
+        """Each entity with each of its phrases that is no pronoun, and how often it has that."""
+        return self.query("SELECT entity, text, count(*) FROM found WHERE NOT pronoun GROUP BY entity, text")
 
     def mentions_within(self, span: Span) -> list[tuple[str, int, int]]:
         """The entity, start and end of each, outer ones first."""
@@ -65,9 +73,10 @@ class Result(Database):
 
     def entities(self) -> dict[str, Entity]:
         """In the order of their first mentions."""
-        first = "min(start) OVER (PARTITION BY entity)"
-        columns = "entity, text, pronoun, type, start, stop"
-        rows = self.query(f"SELECT {columns} FROM found WHERE text NOT NULL ORDER BY {first}, 1, start, stop")
+        # Equal mentions are described once. Beside `min`, SQLite takes the other columns from the row that has it.
+        columns = "entity, text, pronoun, type, min(start) AS first, stop, count(*) AS times"
+        wordings = f"SELECT {columns} FROM found WHERE text NOT NULL GROUP BY entity, text, pronoun, type"
+        rows = self.query(f"SELECT * FROM ({wordings}) ORDER BY min(first) OVER (PARTITION BY entity), 1, first, stop")
         groups = groupby(rows, itemgetter(0))
         return {id: describe_entity(id, (row[1:] for row in own), self.language, self._joins) for id, own in groups}
 
@@ -86,7 +95,8 @@ def from_row(row: tuple[Any, ...]) -> Decision:
     entity, probability, step, start, end, text, pronoun, type, rest = row
     if text is None:
         return Quotation(Span(start, end), entity, probability, step, rest)
-    parts, head, zero = json.loads(rest) if rest else ([(start, end)], None, None)
-    return Link(
-        Mention(tuple(map(Span._make, parts)), head, zero, probability), entity, text, bool(pronoun), type, step
-    )
+    if rest is None:
+        return Link(Mention((Span(start, end),), None, None, probability), entity, text, bool(pronoun), type, step)
+    parts, head, zero = json.loads(rest)
+    mention = Mention(tuple(map(Span._make, parts)), head, zero, probability)
+    return Link(mention, entity, text, bool(pronoun), type, step)

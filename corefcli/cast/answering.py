@@ -4,11 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from math import inf
 
-from corefcli.cast.scenes import Scene, cut_scenes
-from corefcli.document import NARRATOR_ID, Entity, EntityTable, Sentence
+from corefcli.cast.scenes import Scene
+from corefcli.document import NARRATOR_ID, Entity, EntityTable
 from corefcli.language import FEMALE, MALE, Language
 from corefcli.language.names import names_clash, parse_name
-from corefcli.result import Result
 
 _PAUSE_WORDS = 40
 _NARRATED_SHARE = 0.2  # of a name's mentions, beyond which the narration knows its bearer by it
@@ -16,13 +15,7 @@ _LEAST_ANSWERS = 2
 _ANSWERED_SHARE = 0.5
 
 
-def merge_answerers(result: Result, sentences: Iterable[Sentence]) -> None:
-    language = result.language
-    if heirs := _answerers(cut_scenes(result, sentences, language), result.entities(), language):
-        result.rewrite(each._replace(entity=heirs[each.entity]) if each.entity in heirs else each for each in result)
-
-
-def _answerers(scenes: Iterable[Scene], table: EntityTable, language: Language) -> dict[str, str]:
+def find_answerers(scenes: Iterable[Scene], table: EntityTable, language: Language) -> dict[str, str]:
     """For each such character, the one whom the tags show to be speaking when that name is called."""
     answers: dict[str, Counter[str]] = defaultdict(Counter)
     callers: dict[str, Counter[str]] = defaultdict(Counter)

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from corefcli.cast.scenes import Scene, Turn
-from corefcli.cast.survey import Usage
-from corefcli.language.names import PersonName, parse_name
+from corefcli.cast.survey import Usage, name_of
+from corefcli.language import Pronoun
+from corefcli.language.names import PersonName
 
 _NARRATED_SHARE = 0.15  # of a name's mentions, beyond which the narrator is speaking of someone else
 _CALLED_SHARE = 0.04
@@ -22,12 +23,12 @@ def count_calls(scenes: Iterable[Scene]) -> tuple[Counter[PersonName], Counter[P
         for index, turn in enumerate(turns):
             before = narrates[index - 1] if index and turn.pause < _PAUSE_WORDS else None
             after = narrates[index + 1] if index + 1 < len(turns) and turns[index + 1].pause < _PAUSE_WORDS else None
-            others.update(filter(None, (parse_name(scene.links[each].text, scene.language) for each in turn.tags)))
-            for link in (scene.links[each] for each in turn.addressed if _is_called(scene, each)):
-                if link.text.lower() not in scene.language.addresses and (
-                    name := parse_name(link.text, scene.language)
-                ):
-                    if narrates[index]:
+            others.update(filter(None, (_name(scene, each) for each in turn.tags)))
+            for called in (each for each in turn.addressed if _is_called(scene, each)):
+                if scene.links[called].text.lower() not in scene.language.addresses and (name := _name(scene, called)):
+                    if _is_said_to_narrator(scene, turn):
+                        own[name] += 1
+                    elif narrates[index]:
                         others[name] += _OWN_TURN
                     elif before or after:
                         own[name] += 1
@@ -36,11 +37,24 @@ def count_calls(scenes: Iterable[Scene]) -> tuple[Counter[PersonName], Counter[P
     return own, others
 
 
+def _name(scene: Scene, index: int) -> PersonName | None:
+    return name_of(scene.links[index], None, scene.language) if scene.is_named(index) else None
+
+
 def _is_called(scene: Scene, index: int) -> bool:
     """A name that stands alone may be an answer or an oath."""
     start, end = scene.span(scene.links[index])
     return scene.words[start - 1] == "," or (
         scene.words[end] == "," and "".join(scene.words[end + 1 : end + 2]).isalpha()
+    )
+
+
+def _is_said_to_narrator(scene: Scene, turn: Turn) -> bool:
+    """As in: she said to me."""
+    hearers = (scene.links[each].text for each in scene.hearers(turn) if scene.links[each].pronoun)
+    return any(
+        scene.language.pronoun(text) is Pronoun.SPEAKER and text.lower() not in scene.language.narrating
+        for text in hearers
     )
 
 

@@ -14,6 +14,7 @@ DATA = Path(__file__).with_name("data")
 MALE, FEMALE = "he/him", "she/her"
 
 UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")  # Chinese and Japanese, with their punctuation
+_BOOK_WORDS, _NAME_COUNT = 10_000, 5
 _LEAST_STEM = 3
 _INSIDE_A_WORD = re.compile(rf" (?=['-]|{UNSPACED.pattern})|(?<=['-]) ")
 
@@ -110,6 +111,7 @@ class Language:
         self.speech_verbs = words("speech_verbs")
         self.continuing = words("continuing")  # those of them with which a speaker goes on
         self.before_verb = words("before_verb")  # in a speech tag: [s']écria-t-il
+        self.after_verb = words("after_verb")  # and joined to it by a hyphen: disse-[lhe]
         self.strict_tags: bool = data.pop("strict_tags", False)  # whether a tag needs one of `speech_verbs`
         self.dashes = frozenset(data.pop("dashes", "— – ― -- -").split())  # that may open a line of dialogue
         self.bare_tag_dashes: bool = data.pop("bare_tag_dashes", False)  # —Sí —dijo, with no comma before the dash
@@ -132,12 +134,19 @@ class Language:
         if self.trusts_capitals or self.capital_nouns:
             return self
         votes: Counter[str] = Counter()
+        openers: Counter[str] = Counter()
+        length = 0
         for words in sentences:
+            length += len(words)
             for before, word in pairwise(("", *words)):
                 if word.islower():
                     votes[word] += 1
                 elif word.istitle() and (before.isalpha() or before == ","):
                     votes[word.lower()] -= 1
+                elif word.istitle() and before != ".":
+                    openers[word.lower()] += 1
+        if length >= _BOOK_WORDS:  # where a name would also stand inside a sentence, or come often
+            votes.update(word for word, count in openers.items() if word not in votes and count < _NAME_COUNT)
         own = object.__new__(Language)
         vars(own).update(vars(self), everyday=frozenset(word for word, count in votes.items() if count > 0))
         return own

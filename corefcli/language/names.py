@@ -13,6 +13,7 @@ _LONGEST_NAME = 6  # words
 _SHORT_WORDS = 5
 _EPITHET_WORDS = 2
 _MAX_CANDIDATES = 1000
+_STRAY_SHARE = 0.03
 _NEEDLESS_SPACE = re.compile(r" (?=[,.;:!?)\]%]( |$)|['’]s\b|- )|(?<=[(\[$]) |(?<= -) |(?<=s) (?=['’]( |$))")
 _INSIDE_A_PHRASE = re.compile(rf"(?<=[^\W\d_]['’]) |(?<={UNSPACED.pattern}) (?={UNSPACED.pattern})")
 _NOT_SPELLING = re.compile(r"[\s._-]")
@@ -67,6 +68,8 @@ def stands_alone(words: Sequence[str], start: int, end: int, language: Language)
     before, after = words[start - 1] if start else "", words[end] if end < len(words) else ""
     is_titled = before.lower().rstrip(".") in language.titles
     follows_a_name = before.istitle() and (is_titled or (start > 1 and words[start - 2].isalpha()))
+    if after in language.articles and not language.capital_nouns:  # as in "Peter the Great"
+        after = words[end + 1] if end + 1 < len(words) else ""
     return not (follows_a_name and before.lower() not in language.narrating) and not (after.istitle() and after[1:])
 
 
@@ -115,6 +118,7 @@ def gender_of(phrase: str, language: Language) -> str:
     return language.nouns.get(words[-1], "") if language.conjunctions.isdisjoint(words) else ""
 
 
+@lru_cache(maxsize=8192)
 def names_clash(first: PersonName, second: PersonName) -> bool:
     """Mrs. and Miss Hale are two people, and so are Ann and Eve Hale."""
     both_full = len(first.words) > 1 and len(second.words) > 1
@@ -122,6 +126,7 @@ def names_clash(first: PersonName, second: PersonName) -> bool:
     return titles_clash or (both_full and not related(first, second))
 
 
+@lru_cache(maxsize=8192)
 def related(first: PersonName, second: PersonName) -> bool:
     return _shortens(first, second) or _shortens(second, first)
 
@@ -154,7 +159,7 @@ class Wordings:
         self._starts: dict[str, int] = {}  # where each wording first stands
         self._by_kind: list[Counter[str]] = [Counter() for _ in range(_PRONOUN + 1)]
 
-    def add(self, words: str, pronoun: bool, start: int | None = None) -> None:
+    def add(self, words: str, pronoun: bool, start: int | None = None, times: int = 1) -> None:
         split, whole = words.split(), words
         if (pronoun and not words.isupper()) or self._language.is_pronoun(words):
             kind = _PRONOUN
@@ -169,7 +174,7 @@ class Wordings:
             kind = _LONG if not 0 < len(split) <= _SHORT_WORDS else _PROPER if is_proper else _SHORT
         counts = self._by_kind[kind]
         if words in counts or len(counts) < _MAX_CANDIDATES:
-            counts[words] += 1
+            counts[words] += times
             if start is not None and words not in self._starts and (at := f" {whole} ".find(f" {words} ")) >= 0:
                 self._starts[words] = start + whole.count(" ", 0, at)
 
@@ -179,8 +184,13 @@ class Wordings:
         return "".join(word + " " * (not self._joins[at]) for at, word in enumerate(words.split(" "), start)).strip()
 
     def proper_names(self) -> list[str]:
-        """The commonest first. A word that is as often in lower case only opened a sentence."""
+        """The commonest first. A word that is as often in lower case only opened a sentence.
+
+        One or two names among a host of descriptions came by a wrong link.
+        """
         names = self._by_kind[_PROPER].most_common()
+        if self._by_kind[_PROPER].total() < _STRAY_SHARE * self._by_kind[_SHORT].total():
+            return []
         return [self._spelt(name) for name, count in names if self._by_kind[_SHORT][name.lower()] < count]
 
     def name(self) -> str:

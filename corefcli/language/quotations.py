@@ -130,8 +130,12 @@ class QuoteTracker:
         word, dashes = words[index], self._language.dashes
         if not self._paused_by_dash:
             return word[:1].isalnum() and (not index or words[index - 1] in (",", ";", ":"))
-        if word == "-":
-            return (index == 0 or words[index - 1] in _STOPS) and index + 1 < len(words)
+        if word == "-" and (index == 0 or words[index - 1] in _STOPS):
+            return index + 1 < len(words)
+        if word == "-" and not self._language.bare_tag_dashes:
+            return False
+        if word == "-" and not self._language.after_verb.isdisjoint(words[index + 1 : index + 2]):
+            return words[index - 1] not in self._language.speech_verbs
         if word in dashes:
             return index + 1 < len(words) and words[index + 1] not in _STOPS
         before = [*self._ending, *words[max(index - 2, 0) : index]][-2:]  # —dijo Ana—. Ven

@@ -6,11 +6,13 @@ from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
 from corefcli.cast.anchoring import anchor_pronouns
-from corefcli.cast.answering import merge_answerers
+from corefcli.cast.answering import find_answerers
 from corefcli.cast.characters import gather_characters
 from corefcli.cast.corrections import Corrections
+from corefcli.cast.epithets import find_described
 from corefcli.cast.groups import find_members, link_pairs, part_groups
 from corefcli.cast.quotations import find_quotations, with_whole_quotations
+from corefcli.cast.scenes import cut_scenes
 from corefcli.cast.speakers import settle_speakers
 from corefcli.chunks import Chunk
 from corefcli.config import Conventions, ModelConfig, SystemConfig
@@ -82,7 +84,9 @@ def gathered(task: Task) -> Iterator[Result]:
             result.rewrite(part_groups(result))
             gather_characters(result, document.sentences, document.has_speakers, not plan.gold_mentions)
             result.rewrite(anchor_pronouns(result, result.entities(), language))
-            merge_answerers(result, document.sentences())
+            table = result.entities()
+            result.merge(find_described(result, table))
+            result.merge(find_answerers(cut_scenes(result, document.sentences(), language), table, language))
         yield result
 
 

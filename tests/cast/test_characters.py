@@ -105,6 +105,17 @@ def test_the_narrator_has_the_name_that_answers_him_and_holds_no_one_else(tmp_pa
     assert record["entity_pronouns"][record["names"].index("Mr. Ames")] == "he/him"
 
 
+@pytest.mark.parametrize("name", ["Elizabeth", "Margaret", "Orla"])
+def test_the_narrator_has_the_name_that_is_said_to_her(tmp_path, name):
+    visit = f"[I|0] knocked. [Hal|1] came.\n\n“Come in, [{name}|2],” said [Hal|1] to [me|0].\n\n[I|0] went in.\n\n"
+    assert set(chains(resolved(tmp_path, visit * 2))[name]) == {"I", "me", name}
+
+
+def test_the_first_word_of_a_kings_name_is_not_his_namesake(tmp_path):
+    record = resolved(tmp_path, tale("[Otto|0] read of [Otto the Third|1].", "[Otto|0] slept."))
+    assert chains(record)["Otto"] == ["Otto", "Otto"]
+
+
 def test_the_alias_i_renames_only_the_narrator(cli, saved, tmp_path):
     before = chains(resolved(tmp_path, VISIT * 2 + "“[I|1] am off,” said [Hal|1]."))
     after = chains(json.loads(cli("convert", tmp_path / "out.jsonl", "--cast", saved("Sam Ames, I")).out))
@@ -176,3 +187,14 @@ def test_a_first_name_joins_a_married_name_only_for_a_wife(tmp_path, described, 
 def test_two_men_whom_the_narration_calls_by_different_titles_stay_apart(tmp_path):
     text = tale(*["[Mr. Orr|0] rode.", "[General Orr|0] slept."] * 10)
     assert list(chains(resolved(tmp_path, text))) == ["Mr. Orr", "General Orr"]
+
+
+@pytest.mark.parametrize(("uses", "names"), [(10, ["Hob"]), (3, ["Hob", "The puppet"])])
+def test_a_description_that_a_book_keeps_for_a_character_is_that_character(tmp_path, uses, names):
+    text = tale(*["[Hob|0] ran. [The puppet|0] hid."] * uses, *["[The puppet|1] sang, and [he|1] slept."] * 6)
+    assert list(chains(resolved(tmp_path, text))) == names
+
+
+def test_one_stray_name_does_not_name_a_much_described_character(tmp_path):
+    text = tale("[Wren|0] ran.", *["[The widow|0] sang."] * 40)
+    assert list(chains(resolved(tmp_path, text))) == ["The widow"]

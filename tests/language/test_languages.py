@@ -51,6 +51,8 @@ def test_a_new_language_is_one_file(tmp_path, monkeypatch, saved):
         ("fr", "[— C'est moi,] dit Mathilde. [Où allez-vous ?]"),
         ("de", "[»Komm«], sagte sie. [„Nein“], sagte er."),
         ("es", "[—Ven] —dijo Ana—. [Es tarde.]"),
+        ("es", "[-Aquí] -dijo el ciego[- está mi casa.]"),
+        ("pt", "[-Aqui] -disse-lhe o cego[- fica a casa.]"),
         ("ru", "[— Иди сюда,] — сказала Анна. [— Уже поздно.]"),
         ("ja", "[「おいで」]と彼女は言った。"),
     ],
@@ -108,3 +110,9 @@ def test_a_language_with_no_he_or_she_can_still_be_fiction():
     )
     assert features(words, language_of("id"))[-4] == features(words, language_of("xx"))[-4]
     assert is_fiction(words, language_of("id"))
+
+
+@pytest.mark.parametrize(("times", "is_name"), [(1, True), (2500, False)])
+def test_in_a_book_a_rare_word_that_only_opens_sentences_is_no_name(times, is_name):
+    italian = language_of("it").in_text([["Levami", "la", "voglia", "."], *[["Ecco", "qui", "Lucia", "."]] * times])
+    assert bool(parse_name("Levami", italian)) == is_name and parse_name("Lucia", italian)
