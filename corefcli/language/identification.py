@@ -13,6 +13,7 @@ SAMPLE_CHARACTERS = 10_000  # enough to get past a title page, an epigraph or cr
 _WORD = re.compile(r"[^\W\d_]+")
 _NO_WORDS = re.compile(r"\S*[@/_=\\]\S*")  # addresses, paths and code
 _LAST_LATIN = "\u024f"
+_OTHER_SCRIPTS = re.compile("[\u0370-\u1dff\u2c00-\uffff]")
 _ENGLISH_SHARE = 0.1  # of its common words, of which English has about a quarter
 _LEAST_SMALL_WORDS = 4  # names and titles say nothing of the language around them
 _LEAST_PROBABILITY = 0.5
@@ -42,6 +43,8 @@ def identify(text: str, expected: Language = ENGLISH) -> Language:
         return ENGLISH
     if is_latin and sum(len(word) > 1 and word.islower() for word in words) < _LEAST_SMALL_WORDS:
         return expected
+    if is_latin:  # a few words in another script would outweigh all the rest
+        text = _OTHER_SCRIPTS.sub("", text)
     odds = dict(_library().rank(text))
     best = max(odds, key=odds.__getitem__)
     if expected is not ENGLISH and odds.get(expected.code, 0) >= max(_CARRIED_OVER, odds[ENGLISH.code]):

@@ -90,6 +90,7 @@ def test_the_forms_of_a_name_are_related(code, first, second):
     [
         "great product, fast delivery",
         "Dolce vita!",
+        "Nok Sirin (Thai: นก ศิริน ช่างทอง), born 1990, is a martial arts teacher.",
         "Jean-Luc Picard, La Barre",
         "see https://de.example/der/die/das",
         "",
