@@ -39,6 +39,12 @@ class Result(Database):
         """Give all that each of these entities has to its heir."""
         self.run("UPDATE found SET entity = ? WHERE entity = ?", [(heir, id) for id, heir in heirs.items()])
 
+    def move(self, links: Mapping[Link, str]) -> None:
+        """Give each of these to another entity."""
+        self.run("CREATE INDEX IF NOT EXISTS starts ON found (start)")
+        rows = [(id, *link.span, link.entity) for link, id in links.items()]
+        self.run("UPDATE found SET entity = ? WHERE start = ? AND stop = ? AND entity = ? AND text NOT NULL", rows)
+
     def count_quotations(self) -> int:
         return next(self.query("SELECT count(*) FROM found WHERE text IS NULL"))[0]
 

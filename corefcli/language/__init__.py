@@ -93,6 +93,8 @@ class Language:
         }
         self.ranks = words("ranks")  # titles that name someone even in lower case: le baron
         self.kinship = words("kinship")  # titles that go with any other
+        # Relatives of whom one has only one, each with its first word.
+        self.sole_kin = {word: group[0] for group in _groups(data.pop("sole_kin", "")) for word in group}
         self.wives_titles = words("wives_titles")  # those that may be a mother's, beside her daughter's surname
         self.wives = words("wives")  # his [wife]
         self.plain_titles = words("plain_titles")  # those of people who are called by nicknames

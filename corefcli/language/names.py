@@ -195,5 +195,13 @@ class Wordings:
 
     def name(self) -> str:
         """The commonest wording of the best kind, and of equals the earliest."""
-        others = (self._spelt(words) for counts in self._by_kind[_SHORT:] for words, _ in counts.most_common(1))
+        others = (self._spelt(_commonest(counts)) for counts in self._by_kind[_SHORT:] if counts)
         return next(iter(self.proper_names()), None) or next(others)
+
+
+def _commonest(counts: Counter[str]) -> str:
+    """A capital that opens a sentence makes no other wording."""
+    totals: Counter[str] = Counter()
+    for words, count in counts.items():
+        totals[words.lower()] += count
+    return max(counts, key=lambda words: (totals[words.lower()], counts[words]))

@@ -11,6 +11,7 @@ from corefcli.cast.characters import gather_characters
 from corefcli.cast.corrections import Corrections
 from corefcli.cast.epithets import find_described
 from corefcli.cast.groups import find_members, link_pairs, part_groups
+from corefcli.cast.kin import find_kin
 from corefcli.cast.quotations import find_quotations, with_whole_quotations
 from corefcli.cast.scenes import cut_scenes
 from corefcli.cast.speakers import settle_speakers
@@ -99,6 +100,8 @@ def revise(task: Task) -> Iterator[Revised]:
             result.rewrite(
                 settle_speakers(result, document.sentences(), document.words >= plan.cast_from, plan.threshold)
             )
+            if document.words >= plan.cast_from:
+                result.move(find_kin(result, result.entities(), result.language))
         if plan.quotations and not plan.gold_mentions:
             result.drop_verbs()
         corrections = plan.corrections and plan.corrections.of(document.first.document)

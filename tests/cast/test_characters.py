@@ -198,3 +198,10 @@ def test_a_description_that_a_book_keeps_for_a_character_is_that_character(tmp_p
 def test_one_stray_name_does_not_name_a_much_described_character(tmp_path):
     text = tale("[Wren|0] ran.", *["[The widow|0] sang."] * 40)
     assert list(chains(resolved(tmp_path, text))) == ["The widow"]
+
+
+def test_my_father_is_the_one_whom_the_speaker_calls_so(tmp_path):
+    call = "“Come, [papa|1],” said [Ida|0] to [Mr. Roe|1].\n\n"
+    text = call * 2 + "“[My father|2] is out, and [he|2] is late,” said [Ida|0].\n\n" + PAUSE * 9
+    found = chains(resolved(tmp_path, text + "\n\n“[My father|2] is in,” said [Tom|3]."))
+    assert found["Mr. Roe"][-2:] == ["My father", "he"] and found["My father"] == ["My father"]
