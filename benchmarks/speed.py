@@ -3,8 +3,8 @@
     python benchmarks/speed.py pride_and_prejudice.txt [--before CHECKOUT] [--fcoref PYTHON]
 
 Each is timed as a process, from start to exit, with a warm cache. Start-up is the time for a paragraph. The encoder is
-timed bare, on all cores, with its windows already cut. CHECKOUT is another version of corefcli, which runs its default
-model. PYTHON is the interpreter of an environment that has fastcoref.
+timed bare, on all cores, with its windows already cut. CHECKOUT is another version of corefcli, which runs its models
+of the same names. PYTHON is the interpreter of an environment that has fastcoref.
 """
 
 import argparse
@@ -51,7 +51,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("book", type=Path)
     parser.add_argument("--words", type=int, default=30_000)
-    parser.add_argument("--models", nargs="+", choices=BUNDLED, default=list(BUNDLED))
+    parser.add_argument("--models", nargs="+", choices=BUNDLED, default=["large", "base", "small"])
     parser.add_argument("--before", type=Path, metavar="CHECKOUT")
     parser.add_argument("--fcoref", metavar="PYTHON")
     parser.add_argument("--rounds", type=int, default=1, help="the best counts")
@@ -73,9 +73,9 @@ def main() -> None:
             works[f"{model} encoder"] = partial(
                 lambda own, cut: deque((wait() for wait in list(map(own.submit, cut))), 0), engine, passages
             )
-        if arguments.before:
-            predict(PARAGRAPH, checkout=arguments.before)
-            works["before"] = partial(predict, book, checkout=arguments.before)
+            if arguments.before:
+                predict(PARAGRAPH, "--model", model, checkout=arguments.before)
+                works[f"{model} before"] = partial(predict, book, "--model", model, checkout=arguments.before)
         if arguments.fcoref:
             peer, words = [arguments.fcoref, HERE / "fcoref.py", Path(name, "fcoref")], Path(name, "words.json")
             words.write_text(json.dumps([word for sentence in document.sentences for word in sentence.words]))
@@ -83,14 +83,16 @@ def main() -> None:
             works["FCoref"] = partial(subprocess.run, [*peer, words], check=True)
         seconds = best_seconds(works, arguments.rounds)
 
-    others = [name for name in ("before", "FCoref") if name in seconds]
     header = ["", "Seconds", "Words a second", "Start-up", "The rest, against its encoder"]
-    rows = [[*header, *(f"Against {other}" for other in others)], ["---"] * (len(header) + len(others))]
-    for name in (*arguments.models, *others):
-        own, start, shares = seconds[name], seconds.get(f"{name} start"), ["", ""]
-        if start:
-            shares = [f"{start:.2f}", f"{(own - start) / seconds[f'{name} encoder']:.2f}"]
-        rows.append([name, f"{own:.1f}", f"{count / own:,.0f}", *shares, *(f"{seconds[o] / own:.2f}" for o in others)])
+    header += ["Against before"] * bool(arguments.before) + ["Against FCoref"] * bool(arguments.fcoref)
+    rows = [header, ["---"] * len(header)]
+    for name in arguments.models:
+        own, start = seconds[name], seconds[f"{name} start"]
+        figures = [start, (own - start) / seconds[f"{name} encoder"]]
+        figures += [seconds[other] / own for other in (f"{name} before", "FCoref") if other in seconds]
+        rows.append([name, f"{own:.1f}", f"{count / own:,.0f}", *(f"{each:.2f}" for each in figures)])
+    if peer_seconds := seconds.get("FCoref"):
+        rows.append(["FCoref", f"{peer_seconds:.1f}", f"{count / peer_seconds:,.0f}", *[""] * (len(header) - 3)])
     print("\n".join(f"| {' | '.join(row)} |" for row in rows))
 
 
