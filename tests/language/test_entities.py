@@ -11,7 +11,7 @@ PRONOUNS = ["It", "it", "She", "Thou", "HERE", "Everybody", "Two", "I", "This", 
 
 def name_of(mentions):
     """No mention is flagged, as with a model whose own list of pronouns lacks it."""
-    return describe_entity("0", ((words, False, None, 0, 0) for words in mentions), ENGLISH, b"").name
+    return describe_entity("0", ((words, False, None, 0, 0, 1) for words in mentions), ENGLISH, b"").name
 
 
 @pytest.mark.parametrize(
@@ -43,7 +43,7 @@ def test_a_row_has_what_all_the_mentions_show():
         ("Miss Lee", False, "person"),
         ("Miss Lee", False, None),
     ]
-    row = describe_entity("7", [(*each, 0, 0) for each in mentions], ENGLISH, b"")
+    row = describe_entity("7", [(*each, 0, 0, 1) for each in mentions], ENGLISH, b"")
     assert (row.name, row.aliases, row.type, row.pronouns, row.size) == (
         "Miss Lee",
         ("Miss Lee", "Ann"),
