@@ -12,6 +12,7 @@ from corefcli.files.database import Database
 from corefcli.language import Language
 
 _COLUMNS = "(entity, probability, step, start, stop, text, pronoun, type, rest)"  # a quotation has no text
+_INDEX = "CREATE INDEX IF NOT EXISTS starts ON found (start)"  # made late, as it slows every rewriting
 
 
 class Result(Database):
@@ -41,7 +42,7 @@ class Result(Database):
 
     def move(self, links: Mapping[Link, str]) -> None:
         """Give each of these to another entity."""
-        self.run("CREATE INDEX IF NOT EXISTS starts ON found (start)")
+        self.run(_INDEX)
         rows = [(id, *link.span, link.entity) for link, id in links.items()]
         self.run("UPDATE found SET entity = ? WHERE start = ? AND stop = ? AND entity = ? AND text NOT NULL", rows)
 
@@ -63,7 +64,7 @@ class Result(Database):
 
     def mentions_within(self, span: Span) -> list[tuple[str, int, int]]:
         """The entity, start and end of each, outer ones first."""
-        self.run("CREATE INDEX IF NOT EXISTS starts ON found (start)")
+        self.run(_INDEX)
         where = f"start BETWEEN {span.start} AND {span.end} AND stop <= {span.end} AND text NOT NULL"
         return list(self.query(f"SELECT entity, start, stop FROM found WHERE {where} ORDER BY start, stop DESC"))
 

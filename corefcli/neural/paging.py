@@ -19,16 +19,16 @@ def releaser(weights: Iterable[Tensor]) -> Callable[[], None]:
     """
     if sys.platform != "linux":
         return lambda: None
-    held = list(weights)  # and with them their mappings
-    ranges = []
+    views = [weight.detach() for weight in weights]
+    mappings = []  # each with a view into it, which keeps it mapped even if the weight is given other data
     for each in psutil.Process().memory_maps(grouped=False):
         start, end = (int(address, 16) for address in each.addr.split("-"))
-        is_as_on_disk = each.path.startswith("/") and not each.anonymous and not each.swap
-        if is_as_on_disk and any(start <= weight.data_ptr() < end for weight in held):
-            ranges.append((ctypes.c_void_p(start), ctypes.c_size_t(end - start)))
+        if each.path.startswith("/") and not each.anonymous and not each.swap:
+            mappings += [(start, end, view) for view in views if start <= view.data_ptr() < end][:1]
+    advise = ctypes.CDLL(None).madvise
 
     def release() -> None:
-        for place in ranges if held else ():
-            ctypes.CDLL(None).madvise(*place, mmap.MADV_DONTNEED)
+        for start, end, _ in mappings:
+            advise(ctypes.c_void_p(start), ctypes.c_size_t(end - start), mmap.MADV_DONTNEED)
 
     return release

@@ -47,16 +47,17 @@ def prune(network: Network, share: float, rounds: Sequence[Callable[[], object]]
     blocks = list(blocks_of(encoder.layers))
     model = encoder.model.config
     whole = [model.num_attention_heads, model.intermediate_size] * len(encoder.layers)
-    kept = [torch.ones(count, dtype=torch.bool) for count in whole]
-    kept = list(map(as_flags, encoder.config.kept, whole)) or kept
+    kept = list(map(as_flags, encoder.config.kept, whole)) or [torch.ones(count, dtype=torch.bool) for count in whole]
     costs = [_cost_of_unit(block, encoder.config.window) for block in blocks]
-    start = sum(cost * block.units for cost, block in zip(costs, blocks, strict=True))
+
+    def work() -> int:
+        return sum(cost * block.units for cost, block in zip(costs, blocks, strict=True))
+
+    start = work()
     for number, learn in enumerate(rounds, 1):
         gauges = _measured(network, blocks, learn)
-        now = sum(cost * block.units for cost, block in zip(costs, blocks, strict=True))
-        chosen = _choose(
-            [each.worth.cpu() for each in gauges], costs, blocks, now - start * (1 - share * number / len(rounds))
-        )
+        saving = work() - start * (1 - share * number / len(rounds))
+        chosen = _choose([each.worth.cpu() for each in gauges], costs, blocks, saving)
         for gauge, flags, own in zip(gauges, chosen, kept, strict=True):
             _cut(gauge, flags)
             own[own.clone()] = flags
