@@ -19,6 +19,8 @@ from corefcli.neural.adapters import merged_weight
 
 _LEAST_WIDTH = 32  # a narrower product takes less time than rounding its input
 _STRENGTH = 0.5  # how much of a channel's excess moves from the input to the weights (SmoothQuant's α)
+_LOWEST_FLOOR = -0.3  # GELU's is -0.17 and SiLU's -0.28. A gated block has none
+_LEVELS_BELOW_ZERO = 24
 
 
 class Channels(NamedTuple):
@@ -26,6 +28,7 @@ class Channels(NamedTuple):
 
     centre: Tensor
     spread: Tensor
+    least: float  # of all channels
 
 
 def channel_scales(weight: Tensor) -> Tensor:
@@ -76,11 +79,24 @@ class _ByChannel(Int8Linear):
 
 
 class _ByPiece(Int8Linear):
-    """Gives each piece a scale of its own."""
+    """Gives each piece a scale of its own. Most activation functions have a floor, so few levels go below zero."""
+
+    def __init__(self, weight: Tensor, bias: Tensor, channels: Channels) -> None:
+        super().__init__(weight, bias)
+        self.has_floor = channels.least > _LOWEST_FLOOR
+        self.below = _LEVELS_BELOW_ZERO if self.has_floor else 128
+        self.finest = max(-channels.least / self.below * self.has_floor, 1e-8)
 
     def forward(self, input: Tensor) -> Tensor:
-        scale = torch.maximum(input.amax(-1, keepdim=True), -input.amin(-1, keepdim=True)).clamp(min=1e-6)
-        return self.product(input * (1 / scale)) * scale + self.bias
+        symbolic, shape = torch.onnx.ops.symbolic, (*input.shape[:-1], len(self.scales))
+        highest = (input if self.has_floor else input.abs()).amax(-1, keepdim=True)
+        scale = (highest * (1 / (255 - self.below))).clamp(min=self.finest)
+        zero = torch.tensor(self.below, dtype=torch.uint8)
+        arguments = [input, scale.flatten(), zero.expand(input.shape[-2])]
+        rounded = symbolic("QuantizeLinear", arguments, {"axis": -2}, dtype=torch.uint8, shape=input.shape)
+        arguments = [rounded, self.weight, torch.tensor(1.0), self.scales, zero]
+        sums = symbolic("com.microsoft::MatMulIntegerToFloat", arguments, dtype=input.dtype, shape=shape, version=1)
+        return sums * scale + self.bias
 
 
 def wide_layers(module: nn.Module, prefix: str = "") -> Iterator[str]:
@@ -99,7 +115,7 @@ def measure_channels(model: nn.Module, vectors: Tensor) -> dict[str, Channels]:
     def record(name: str, _layer: nn.Module, inputs: tuple[Tensor, ...]) -> None:
         if name not in seen:
             rows = inputs[0].flatten(0, -2)
-            seen[name] = Channels(centre := rows.mean(0), (rows - centre).abs().amax(0))
+            seen[name] = Channels(centre := rows.mean(0), (rows - centre).abs().amax(0), float(rows.min()))
 
     with ExitStack() as hooks:
         for name in wide_layers(model):
@@ -116,7 +132,7 @@ def quantize(model: nn.Module, name: str, channels: Channels | None = None) -> N
     if channels is None:
         model.set_submodule(name, Int8Linear(weight, bias))
     elif _reads_neurons(name, weight):
-        model.set_submodule(name, _ByPiece(weight, bias))
+        model.set_submodule(name, _ByPiece(weight, bias, channels))
     else:
         model.set_submodule(name, _ByChannel(weight, bias, channels))
 

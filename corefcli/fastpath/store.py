@@ -17,7 +17,7 @@ import platformdirs
 from corefcli import __version__
 from corefcli.config import ModelConfig
 
-EXPORT_VERSION = 7  # raise it with any change to the exported graphs
+EXPORT_VERSION = 8  # raise it with any change to the exported graphs
 KEPT_EXPORTS = 6
 _MANIFEST = "manifest.json"
 _REFUSAL = "refusal.json"

@@ -8,6 +8,7 @@ import json
 import mmap
 import weakref
 from collections.abc import Iterable
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from corefcli.meic.text.pieces import CASE_STEP, Frame, PieceSplitter, splitter_
 
 _TOKENIZER, _SENTENCEPIECE, _FRAME = "tokenizer.json", "pieces.model", "frame.json"
 _VECTORS, _CASES = "vectors", "cases.npy"
+_KEPT_ROWS = 1024
 
 
 def save_vectors(runs: Iterable[np.ndarray], cases: np.ndarray, folder: Path) -> None:
@@ -67,19 +69,24 @@ def _load_splitter(folder: Path, config: EncoderConfig) -> PieceSplitter:
     return PieceSplitter(processor.encode, Frame(*json.loads((folder / _FRAME).read_bytes())), config.capitals)
 
 
+def _read_row(file: int, size: int, piece: int) -> bytes:
+    """It is mapped only while it is read, so that what a long text uses does not add up."""
+    blocks, start = divmod(piece * size, mmap.ALLOCATIONGRANULARITY)
+    with mmap.mmap(file, start + size, access=mmap.ACCESS_READ, offset=blocks * mmap.ALLOCATIONGRANULARITY) as part:
+        return part[start:]
+
+
 class Vocabulary:
     def __init__(self, folder: Path, config: EncoderConfig) -> None:
         self.splitter = _load_splitter(folder, config)
-        self._cases = np.load(folder / _CASES)
-        self._file = (folder / _VECTORS).open("rb", buffering=0)
-        weakref.finalize(self, self._file.close)
+        cases, file = np.load(folder / _CASES), (folder / _VECTORS).open("rb", buffering=0)
+        weakref.finalize(self, file.close)
+        self._cases = cases.astype(np.float32)
+        # After each reading, an encoder's thread has to wait for the interpreter again.
+        self._row = lru_cache(_KEPT_ROWS)(partial(_read_row, file.fileno(), cases[0].nbytes))
 
     def vectors(self, pieces: np.ndarray) -> np.ndarray:
-        """(pieces, width). A row is mapped only while it is read, so that what a long text uses does not add up."""
-        size, grain, rows = self._cases[0].nbytes, mmap.ALLOCATIONGRANULARITY, {}
-        for piece in set(pieces.tolist()):
-            blocks, start = divmod(piece % CASE_STEP * size, grain)
-            with mmap.mmap(self._file.fileno(), start + size, access=mmap.ACCESS_READ, offset=blocks * grain) as part:
-                rows[piece] = np.frombuffer(part[start:], np.float16)
-        stacked = np.stack([rows[piece] for piece in pieces.tolist()]).astype(np.float32)
-        return stacked + self._cases[pieces // CASE_STEP]
+        """(pieces, width)"""
+        cases, plain = np.divmod(pieces, CASE_STEP)
+        rows = np.frombuffer(b"".join(map(self._row, plain.tolist())), np.float16)
+        return rows.reshape(len(pieces), -1) + self._cases[cases]

@@ -22,7 +22,8 @@ def test_weights_use_eight_bits_and_no_two_neighbours_overflow(inputs):
 
 
 @torch.no_grad()
-def test_a_huge_channel_or_piece_leaves_the_others_their_precision(tmp_path):
+@pytest.mark.parametrize("activation", [nn.GELU(), nn.Identity()], ids=["with a floor", "gated"])
+def test_a_huge_channel_or_piece_leaves_the_others_their_precision(tmp_path, activation):
     class Both(nn.Module):
         def __init__(self):
             super().__init__()
@@ -35,9 +36,10 @@ def test_a_huge_channel_or_piece_leaves_the_others_their_precision(tmp_path):
     model, states, neurons = Both().eval(), torch.randn(8, 32), torch.randn(8, 64)
     states[:, 3] += 500
     neurons[0] *= 500
+    neurons = activation(neurons)
     expected = model(states, neurons)
     for name, rows in (("widening", states), ("narrowing", neurons)):
-        quantize(model, name, Channels(rows.mean(0), (rows - rows.mean(0)).abs().amax(0)))
+        quantize(model, name, Channels(rows.mean(0), (rows - rows.mean(0)).abs().amax(0), float(rows.min())))
     program = torch.onnx.export(model, (states, neurons), input_names=["input0", "input1"], dynamo=True, verbose=False)
     program.save(tmp_path / "both.onnx")
     for found, wanted in zip(Graph(tmp_path / "both.onnx")(states.numpy(), neurons.numpy()), expected, strict=True):
