@@ -6,7 +6,7 @@ from itertools import chain, product
 
 from corefcli.cast.survey import Usage
 from corefcli.document import NARRATOR_ID
-from corefcli.language import Language
+from corefcli.language import FEMALE, MALE, Language
 from corefcli.language.names import PersonName, agree_in_title, names_clash, related
 
 _GENDER_SHARE = 0.75
@@ -73,7 +73,7 @@ class Grouping:
 
     def _may_merge(self, first: PersonName, second: PersonName) -> bool:
         own, other = self._groups[first], self._groups[second]
-        if self._clash(own, other):
+        if self._clash(own, other) or self._is_her_kinsman(first, second) or self._is_her_kinsman(second, first):
             return False
         joined = sum(self._usages[a].joined[b] for a, b in product(own, other))
         apart = sum(self._usages[a].apart[b] for a, b in product(own, other))
@@ -99,6 +99,13 @@ class Grouping:
         elif not (is_evident := agree_in_title(first, second)) and apart <= chance:
             is_evident = self._gender(own) == self._gender(other) != "" and not self._may_be_daughter(own, other)
         return is_evident or joined >= max(1, _LEAST_SHARE * smaller)
+
+    def _is_her_kinsman(self, bare: PersonName, hers: PersonName) -> bool:
+        """Where there is a Mr. Hale, "Hale" is Mrs. Hale only if its own pronouns say so."""
+        if bare.title or hers.gender != FEMALE or bare.words != hers.words[-1:]:
+            return False
+        men = (name for name in self._by_word[bare.words[0]] if name.gender == MALE and name.words[-1:] == bare.words)
+        return any(men) and self._gender([bare]) != FEMALE
 
     def _may_be_daughter(self, *groups: Group) -> bool:
         """Ann Hale is taken for Mrs. Hale only if she is someone's wife."""

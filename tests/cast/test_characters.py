@@ -184,6 +184,13 @@ def test_a_first_name_joins_a_married_name_only_for_a_wife(tmp_path, described, 
     assert len(chains(resolved(tmp_path, text))) == count
 
 
+@pytest.mark.parametrize(("pronoun", "owner"), [("They", "Mr. Orr"), ("She", "Mrs. Orr")])
+def test_a_bare_surname_is_the_mans_unless_its_pronouns_are_a_womans(tmp_path, pronoun, owner):
+    text = tale("[Mr. Orr|0] rode.", *[f"[Mrs. Orr|1] sang. Then, much later, [Orr|1] ran. [{pronoun}|1] fell."] * 3)
+    together = [own for own in chains(resolved(tmp_path, text)).values() if "Orr" in own]
+    assert len(together) == 1 and {"Mr. Orr", "Mrs. Orr"} & set(together[0]) == {owner}
+
+
 def test_two_men_whom_the_narration_calls_by_different_titles_stay_apart(tmp_path):
     text = tale(*["[Mr. Orr|0] rode.", "[General Orr|0] slept."] * 10)
     assert list(chains(resolved(tmp_path, text))) == ["Mr. Orr", "General Orr"]
