@@ -53,7 +53,7 @@ class RunState:
 
     @property
     def best(self) -> EpochResult | None:
-        return max(self.results, key=lambda result: result.conll, default=None)
+        return max(reversed(self.results), key=lambda result: result.conll, default=None)
 
 
 @dataclass(frozen=True)

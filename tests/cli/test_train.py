@@ -130,7 +130,7 @@ def test_resuming_on_other_data_is_refused(cli, command, stories, tmp_path):
 def test_stops_early_and_keeps_the_best_epoch(cli, command, tmp_path):
     result = cli(*command(tmp_path, "--epochs", 30, "--patience", 2, "--lr", 0, "--encoder-lr", 0, "--head-epochs", 0))
     assert len(epochs(tmp_path)) == 3
-    assert "Stopped early" in result.err and "from epoch 1" in result.err
+    assert "Stopped early" in result.err and "from epoch 3" in result.err
 
 
 def test_a_run_that_reaches_its_last_epoch_did_not_stop_early(cli, command, tmp_path):

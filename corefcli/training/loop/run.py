@@ -80,7 +80,8 @@ class Run:
     def out_of_patience(self) -> bool:
         """The epochs before the encoder starts to learn do not count."""
         best, results = self.state.best, self.state.results
-        since = max(best.step if best else 0, self.trainer.first_tuning_step)
+        reached = next((result.step for result in results if best and result.conll == best.conll), 0)
+        since = max(reached, self.trainer.first_tuning_step)
         return sum(result.step > since for result in results) >= self.state.training.patience
 
     def steps(self) -> Iterator[StepReport]:
@@ -110,16 +111,16 @@ class Run:
         if state.step == trainer.total_steps and self._average.count > 1:
             best = result if state.best is None or result.conll > state.best.conll else state.best
             with self._average.applied():
-                result = max(result, self._try(epoch, loss, self._average.count, best), key=lambda each: each.conll)
+                result = max(self._try(epoch, loss, self._average.count, best), result, key=lambda each: each.conll)
         self.state = replace(state, loss_sum=0.0, results=(*state.results, result), averaged=self._average.count)
         self._save_log()
         return result
 
     def _try(self, epoch: int, loss: float, averaged: int, best: EpochResult | None) -> EpochResult:
-        """Score the weights as they are, and store them if they beat `best`."""
+        """Score the weights as they are, and store them unless they are worse than `best`."""
         scores = list(zip((own for _, own in self.datasets), self.trainer.evaluate(), strict=True))
         conll = fmean(s.conll for _, s in scores)
-        if best is None or conll > best.conll:
+        if best is None or conll >= best.conll:
             save_network(self._folder, self.trainer.network)
         f1 = {name: fmean(s.metrics[name].f1 for _, s in scores) for name in ("muc", "bcub", "ceafe", "mentions")}
         each = tuple(DatasetResult(own.name, s.conll, s.metrics["zero"].f1 if own.zeros else None) for own, s in scores)
