@@ -1,6 +1,6 @@
 """Peak memory and time of `corefcli predict` as one document grows, each run in a process of its own.
 
-    python benchmarks/books.py david_copperfield.txt [--words 25000 250000] [--suffix .conllu] [--whole] [--model base]
+    python benchmarks/books.py david_copperfield.txt [--words 25000 250000] [--suffix .conllu] [--whole] [--model large]
 
 Lengths count the words between white space. With another suffix the text is first converted to that format, which is
 then both the input and the output. Linux and macOS only.
@@ -34,7 +34,7 @@ def main() -> int:
     parser.add_argument("book", type=Path)
     parser.add_argument("--words", type=int, nargs=2, default=[25_000, 250_000])
     parser.add_argument("--suffix", default=".txt", choices=[".txt", ".conll", ".conllu", ".jsonl"])
-    parser.add_argument("--model", default="large")
+    parser.add_argument("--model", default="base")
     parser.add_argument("--whole", action="store_true", help="also run the whole book")
     arguments = parser.parse_args()
     text = arguments.book.read_text(encoding="utf-8")

@@ -1,6 +1,6 @@
 """F1 of links from pronouns to names, on a file of the GAP corpus.
 
-    python benchmarks/gap.py gap-validation.tsv [--model base]
+    python benchmarks/gap.py gap-validation.tsv [--model large]
 
 A name is linked if a mention of the pronoun's entity contains it or lies within it.
 """
@@ -16,7 +16,7 @@ import corefcli
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("file", type=Path)
-    parser.add_argument("--model", default="large")
+    parser.add_argument("--model", default="base")
     arguments = parser.parse_args()
     rows = list(csv.DictReader(arguments.file.read_text("utf-8").split("\n"), delimiter="\t", quoting=csv.QUOTE_NONE))
     documents = corefcli.load(arguments.model).resolve_all([row["Text"] for row in rows])
