@@ -50,7 +50,7 @@ class Int8Linear(nn.Module):
         self.weight = nn.Buffer((weight.T / scales).round_().to(torch.int8).contiguous())
         self.scales, self.bias = nn.Buffer(scales), nn.Buffer(bias.clone())
 
-    def product(self, input: Tensor) -> Tensor:
+    def forward(self, input: Tensor) -> Tensor:
         """ONNX Runtime fuses these operators as it loads them, and rounds an input once for all that read it."""
         symbolic, shape = torch.onnx.ops.symbolic, (*input.shape[:-1], len(self.scales))
         rounded, scale, zero = torch.onnx.ops.symbolic_multi_out(
@@ -60,10 +60,7 @@ class Int8Linear(nn.Module):
             shapes=(input.shape, (), ()),
         )
         sums = symbolic("MatMulInteger", [rounded, self.weight, zero], dtype=torch.int32, shape=shape)
-        return sums.float() * (scale * self.scales)
-
-    def forward(self, input: Tensor) -> Tensor:
-        return self.product(input) + self.bias
+        return sums.float() * (scale * self.scales) + self.bias
 
 
 class _ByChannel(Int8Linear):
@@ -85,7 +82,7 @@ class _ByPiece(Int8Linear):
         super().__init__(weight, bias)
         self.has_floor = channels.least > _LOWEST_FLOOR
         self.below = _LEVELS_BELOW_ZERO if self.has_floor else 128
-        self.finest = max(-channels.least / self.below * self.has_floor, 1e-8)
+        self.finest = max(-channels.least / self.below if self.has_floor else 0.0, 1e-8)
 
     def forward(self, input: Tensor) -> Tensor:
         symbolic, shape = torch.onnx.ops.symbolic, (*input.shape[:-1], len(self.scales))
