@@ -21,6 +21,7 @@ _STRAIGHT = ('"', "'")
 _SINGLE = ("'", "‘", "’", "`")
 _PAUSES = frozenset([*",!?…", "..."])
 _STOPS = _PAUSES | {*".;:", "..", "...."}
+_MARKS = _PAUSES.union(_CLOSERS, *_CLOSERS.values())
 _YEAR = re.compile(r"\d\ds?")  # '90s
 _LOOK_AHEAD = 200  # words
 _TAG_WORDS = 3  # within which a speech tag has its verb
@@ -61,8 +62,12 @@ class QuoteTracker:
             self._opener = self._paused = None
         result = []
         interrupted = False  # as in: "No," said she, "never." Both halves are one turn.
-        opened_at = paused_at = None
+        opened_at = paused_at = plain = None
         for index, word in enumerate(words):
+            if index and not self._paused and word not in _MARKS and word not in dashes:
+                plain = plain or Quoting(self._opener is not None, self._turn)
+                result.append(plain)
+                continue
             opens = closes = False
             if self._paused:
                 if opens := index - 1 != paused_at and self._resumes(words, index):
@@ -89,6 +94,7 @@ class QuoteTracker:
                 self._paused, self._opener, self._paused_by_dash = self._opener, None, word in dashes
                 closes, paused_at = index > 0 and word not in dashes, index
             result.append(Quoting(self._opener is not None, self._turn, opens, closes))
+            plain = None
         self._ending = words[-2:]
         return result
 
