@@ -43,7 +43,7 @@ class PairBlock:
         """(pairs, features). `facts` has those of the members' entities."""
         row = self._row[mention]
         rows = self._values[:, row].take(self._column.take(members), 1).T.astype(np.int64, order="C")
-        facts = facts._replace(new=Traits(*self._new[row].tolist()))
+        facts.new = Traits(*self._new[row].tolist())
         for column in OF_ENTITY:
             rows[:, column] = feature_column(column, facts)
         return rows

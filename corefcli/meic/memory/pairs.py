@@ -59,6 +59,6 @@ class PairBuilder:
         facts = PairFacts(None, None, later_members, counts.repeat(sizes), genders.repeat(sizes))
         if isinstance(traits, PairBlock):
             return Pairs(row_mention, pair_row, pair_member, traits.rows(self._mentions[0], pair_member, facts))
-        new, old = (Traits(*traits.take(slots, 0).T.copy()) for slots in (row_mention[pair_row], pair_member))
-        columns = [feature_column(column, facts._replace(new=new, old=old)) for column in range(FEATURE_COUNT)]
-        return Pairs(row_mention, pair_row, pair_member, np.array(columns).T.copy())
+        facts.new, facts.old = (Traits(*traits.take(own, 0).T.copy()) for own in (row_mention[pair_row], pair_member))
+        columns = [feature_column(column, facts) for column in range(FEATURE_COUNT)]
+        return Pairs(row_mention, pair_row, pair_member, np.array(columns, np.int64).T.copy())
