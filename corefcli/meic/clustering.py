@@ -98,8 +98,9 @@ class Clustering:
             )
 
         entity, probability = place(member, self.cache, weigh, config.loss, self._threshold)
-        self._slots.owners[member.slot] = entity
-        self._unclosed.append((span, entity.id))
+        self._slots.assign(member, entity)
+        if span.end - span.start > 1:  # or nothing can cross it
+            self._unclosed.append((span, entity.id))
         if has_signs:
             entity.identity = entity.identity or Identity(language)
             entity.identity.add(signs)
@@ -110,5 +111,7 @@ class Clustering:
 
     def _is_name(self, member: Member, barred: set[int]) -> bool:
         """A capital may only open a sentence: "It" is no name where "it" is a mention too."""
+        if member.text not in self._slots.common:
+            return True
         entities, text = (each for each in self.cache.candidates(member) if each.id not in barred), member.text
         return not [other for entity in entities for other in entity.members if other.text == text and not other.proper]

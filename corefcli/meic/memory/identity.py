@@ -6,6 +6,8 @@ more with each mention.
 """
 
 from collections import Counter
+from enum import Enum, auto
+from functools import lru_cache
 from math import log1p
 from typing import Any, NamedTuple
 
@@ -30,6 +32,7 @@ class Signs(NamedTuple):
     narrator: int  # 1 for "I" outside quotations, -1 for "he", "she" or a name there
 
 
+@lru_cache(maxsize=1024)
 def signs_of(text: str, pronoun: bool, in_narration: bool, language: Language) -> Signs:
     name = None if pronoun else parse_name(text, language)
     gender = name.gender if name else language.gender(text)
@@ -70,14 +73,28 @@ class Identity:
     def _name_evidence(self, name: PersonName) -> float:
         same = other = other_kind = 0
         for known, count in self._names.items():
-            if names_clash(name, known):
+            if (verdict := _compare(name, known, self._kinship)) is _Verdict.SAME:
+                same += count
+            elif verdict is _Verdict.OTHER:
                 other += count
-            elif len({name.title, known.title} - self._kinship - {""}) == 2 and related(name, known):
+            elif verdict is _Verdict.OTHER_KIND:
                 other_kind += count
-            elif related(name, known):
-                same += count * agree_in_title(name, known)
-            elif bool(name.title) != bool(known.title) and len(name.words) == len(known.words) == 1:
-                other_kind += count
-            else:
-                other += count
         return _SAME_NAME * log1p(same) + _OTHER_NAME * log1p(other) + _OTHER_KIND_OF_NAME * log1p(other_kind)
+
+
+class _Verdict(Enum):
+    SAME = auto()
+    OTHER = auto()
+    OTHER_KIND = auto()
+
+
+@lru_cache(maxsize=4096)
+def _compare(name: PersonName, known: PersonName, kinship: frozenset[str]) -> _Verdict | None:
+    if names_clash(name, known):
+        return _Verdict.OTHER
+    if related(name, known):
+        if len({name.title, known.title} - kinship - {""}) == 2:
+            return _Verdict.OTHER_KIND
+        return _Verdict.SAME if agree_in_title(name, known) else None
+    is_half_titled = bool(name.title) != bool(known.title) and len(name.words) == len(known.words) == 1
+    return _Verdict.OTHER_KIND if is_half_titled else _Verdict.OTHER

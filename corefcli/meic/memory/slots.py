@@ -1,5 +1,6 @@
 """The tables in which each kept mention has a row, its slot. A later mention reuses the slot of one that is let go."""
 
+from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
@@ -15,6 +16,7 @@ class Slots:
         self._new_table = new_table
         self._free: list[int] = []
         self.owners: list[CachedEntity | None] = []  # None until the mention has been placed
+        self.common: Counter[str] = Counter()  # the texts of the members that are no proper names
         self.traits = np.zeros((0, len(Traits._fields)), np.int64)
         self.vectors: Any = None
         self.sketches = np.empty(0)
@@ -29,7 +31,16 @@ class Slots:
             self.sketches[slots] = sketches
         return slots
 
+    def assign(self, member: Member, entity: CachedEntity) -> None:
+        self.owners[member.slot] = entity
+        if not member.proper:
+            self.common[member.text] += 1
+
     def release(self, member: Member) -> None:
+        if not member.proper:
+            self.common[member.text] -= 1
+            if not self.common[member.text]:
+                del self.common[member.text]
         self.owners[member.slot] = None
         self._free.append(member.slot)
 
