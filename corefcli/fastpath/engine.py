@@ -12,7 +12,7 @@ import psutil
 
 from corefcli.config import ModelConfig
 from corefcli.fastpath.vocabulary import Vocabulary
-from corefcli.meic.engine import Embedded
+from corefcli.meic.engine import Embedded, Encoded
 from corefcli.meic.memory.pairs import Pairs
 from corefcli.meic.text.passages import Passage
 
@@ -70,15 +70,16 @@ class OnnxEngine:
             Graph(folder / f"{name}.onnx") for name in ("extractor", "embedder", "clusterer")
         )
 
-    def submit(self, passage: Passage) -> Callable[[], np.ndarray]:
+    def submit(self, passage: Passage, dataset: int | None = None) -> Callable[[], Encoded]:
         """The next passages are encoded while one is clustered, which keeps every core busy."""
-        return _threads(os.getpid(), self._workers).submit(self._encode, passage).result
+        return _threads(os.getpid(), self._workers).submit(self._encode, passage, dataset).result
 
-    def _encode(self, passage: Passage) -> np.ndarray:
+    def _encode(self, passage: Passage, dataset: int | None) -> Encoded:
         parts = (
             self._encoder(self._vocabulary.vectors(each.pieces)[None], each.pooling())[0] for each in passage.windows
         )
-        return sum(parts, next(parts))
+        states = sum(parts, next(parts))
+        return Encoded(states, None if dataset is None else self.extract(states, dataset))
 
     def extract(self, states: np.ndarray, dataset: int) -> list[np.ndarray]:
         return self._extractor(states, np.array([dataset], np.int64))

@@ -14,6 +14,11 @@ from corefcli.meic.text.pieces import PieceSplitter
 Vectors = Any
 
 
+class Encoded(NamedTuple):
+    states: np.ndarray  # (words, encoder width)
+    logits: list[np.ndarray] | None = None  # what `Engine.extract` makes of them, if that is done already
+
+
 class Embedded(NamedTuple):
     queries: Vectors  # see `Clusterer.project`
     memories: Vectors
@@ -28,8 +33,8 @@ class Engine(Protocol):
     splitter: PieceSplitter
     ahead: int  # how many passages it pays to submit at a time
 
-    def submit(self, passage: Passage) -> Callable[[], np.ndarray]:
-        """Gives a function that waits for the passage's (words, encoder width) states."""
+    def submit(self, passage: Passage, dataset: int | None = None) -> Callable[[], Encoded]:
+        """Gives a function that waits for the result. With a `dataset`, an engine may extract ahead too."""
 
     def extract(self, states: np.ndarray, dataset: int) -> list[np.ndarray]:
         """See `MentionExtractor.forward`."""

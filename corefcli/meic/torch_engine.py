@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from corefcli.meic.engine import Embedded
+from corefcli.meic.engine import Embedded, Encoded
 from corefcli.meic.memory.pairs import Pairs
 from corefcli.meic.network.model import Network
 from corefcli.meic.text.passages import Passage
@@ -36,18 +36,18 @@ class TorchEngine:
         self._waiting: deque[tuple[Passage, list[Tensor]]] = deque()
         self._lock = threading.Lock()
 
-    def submit(self, passage: Passage) -> Callable[[], np.ndarray]:
+    def submit(self, passage: Passage, dataset: int | None = None) -> Callable[[], Encoded]:
         """It is encoded when its states are wanted, in a batch with those that were submitted next."""
         found: list[Tensor] = []
         self._waiting.append((passage, found))
 
-        def states() -> np.ndarray:
+        def states() -> Encoded:
             with self._lock:
                 while not found:
                     batch = [self._waiting.popleft() for _ in range(min(self.ahead, len(self._waiting)))]
                     for (_, own), encoded in zip(batch, self._encode_batch([each for each, _ in batch]), strict=True):
                         own.append(encoded)
-            return found[0].cpu().numpy()
+            return Encoded(found[0].cpu().numpy())
 
         return states
 

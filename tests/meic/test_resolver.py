@@ -48,10 +48,10 @@ def test_random_weights_give_valid_output(engine, seed):
 class EveryName(TorchEngine):
     """Finds each run of "A b C", so that what is lost or doubled can be told exactly."""
 
-    def submit(self, passage):
-        states = super().submit(passage)()
-        states[:, 0] = [ord(word.text[0]) for word in passage.words]
-        return lambda: states
+    def submit(self, passage, dataset):
+        encoded = super().submit(passage)()
+        encoded.states[:, 0] = [ord(word.text[0]) for word in passage.words]
+        return lambda: encoded._replace(logits=self.extract(encoded.states, dataset))
 
     def extract(self, states, dataset):
         ends = np.full((len(states), self.config.max_span_words), -1.0)
@@ -70,7 +70,7 @@ def test_no_mention_is_lost_or_doubled_at_a_seam(engine, length, lead):
 def test_a_word_longer_than_many_windows_is_encoded_to_its_end(engine):
     def states(word):
         (passage,) = cut_passages([Sentence((word,))], engine.splitter, 64)
-        return engine.submit(passage)()
+        return engine.submit(passage)().states
 
     assert not np.array_equal(states("x." * 2499 + "xy"), states("x." * 2499 + "xx"))
 
@@ -88,7 +88,7 @@ def test_windows_batched_across_documents_give_the_same_states(engine):
         batching = TorchEngine(engine.network)
         batching.ahead = batch_size
         documents = [cut_passages(random_document(seed, 3).sentences, engine.splitter, 64) for seed in range(3)]
-        return [wait() for wait in [batching.submit(passage) for passages in documents for passage in passages]]
+        return [wait().states for wait in [batching.submit(each) for passages in documents for each in passages]]
 
     for single, batched in zip(encoded(1), encoded(5), strict=True):
         assert np.allclose(single, batched, atol=1e-5)

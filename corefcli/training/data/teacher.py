@@ -16,7 +16,7 @@ from corefcli.document import Document
 from corefcli.errors import CorefError
 from corefcli.files.output import make_folder, replace_file
 from corefcli.language import language_of
-from corefcli.meic.engine import Engine
+from corefcli.meic.engine import Encoded, Engine
 from corefcli.meic.learning.example import Example
 from corefcli.meic.resolver import Resolution
 from corefcli.meic.text.passages import Passage, cut_passages
@@ -100,15 +100,15 @@ class Teacher:
                 yield Lesson(example, labelled, stored)
                 start = end
 
-    def _submit(self, passage: Passage) -> Callable[[], np.ndarray]:
+    def _submit(self, passage: Passage, _dataset: int | None = None) -> Callable[[], Encoded]:
         path = self._path(passage)
         encoded = None if path.exists() else self._engine.submit(passage)
 
-        def states() -> np.ndarray:
+        def states() -> Encoded:
             if encoded:
-                np.save(data := io.BytesIO(), encoded().astype(np.float16))
+                np.save(data := io.BytesIO(), encoded().states.astype(np.float16))
                 replace_file(path, data.getvalue())
-            return _read(path)
+            return Encoded(_read(path))
 
         return states
 
