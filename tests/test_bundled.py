@@ -97,8 +97,8 @@ def test_each_has_the_settings_of_its_recipe(folder, recipe):
     stored, (wanted, _) = read_config(folder), recipe_for(System.MEIC_DT, recipe)
     frozen = wanted.encoder.frozen_layers and stored.encoder.frozen_layers
     encoder = replace(stored.encoder, revision=None, fingerprint=None, frozen_layers=frozen, spaced_words=False)
-    if folder == BASE:  # the model card's --prune and --lora-rank
-        assert encoder.kept and encoder.lora_rank == 32
+    if folder != LARGE:  # the model card's --prune and --lora-rank
+        assert encoder.kept and encoder.lora_rank == 32 * (folder == BASE)
         encoder = replace(encoder, kept=(), lora_rank=wanted.encoder.lora_rank)
     from_data = "datasets entity_types pronouns pronoun_classes quotations".split()
     from_data += ["shortlist", "mention_threshold"] * (folder != LARGE)  # from teaching
