@@ -11,7 +11,7 @@ from corefcli.meic.network.model import Network
 from corefcli.neural.blocks import Block, as_digits, as_flags, blocks_of
 
 _NEURON_RUN = 32  # neurons go so many at a time, which keeps a matrix in the shape that int8 kernels like
-_ATTENTION_COST = 4  # of an operation in the table of scores, against one in a linear layer, in int8 with VNNI
+_ATTENTION_COST = 2  # of an operation in the table of scores, against one in a linear layer, which runs in int8
 
 
 class _Gauge:
