@@ -83,8 +83,7 @@ class Mention:
 
     def shifted(self, offset: int) -> Self:
         parts = tuple(Span(start + offset, end + offset) for start, end in self.parts)
-        head = None if self.head is None else self.head + offset
-        return type(self)(parts, head, self.zero, self.probability, self.written)
+        return replace(self, parts=parts, head=None if self.head is None else self.head + offset)
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,6 @@
 import random
 from collections.abc import Callable
 from heapq import nsmallest
-from itertools import count
 
 from corefcli.meic.memory.archive import KEPT_MENTIONS, Archive
 from corefcli.meic.memory.condense import Condenser, condense
@@ -85,9 +84,8 @@ class EntityCache:
         if surplus <= 0 or self._policy is None:
             return []
         # Equation 4 is 0 for every finished entity, so least recent use has to break ties by itself.
-        last_steps = [entity.last_step for entity in self.entities]
-        ranked = zip(self._policy(self.entities, self.step), last_steps, count(), self.entities)
-        return [entity for *_, entity in nsmallest(surplus, ranked)]
+        ranked = zip(self._policy(self.entities, self.step), self.entities, strict=True)
+        return [entity for _, entity in nsmallest(surplus, ranked, key=lambda item: (item[0], item[1].last_step))]
 
     def _admit(self, entity: CachedEntity) -> None:
         for victim in self._displaced_by(1):
